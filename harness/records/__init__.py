@@ -1,0 +1,49 @@
+"""What the stages hand to each other, and what is stored: runs, changes and the document."""
+
+from harness.records.changes import (
+    SEVERITIES,
+    Cause,
+    CauseKind,
+    Change,
+    Difference,
+    Experiment,
+    Severity,
+)
+from harness.records.document import FORMAT, Document, Patch, SavedModelCell, ScenarioResult
+from harness.records.runs import (
+    About,
+    Call,
+    Failure,
+    Fingerprint,
+    Place,
+    Region,
+    Role,
+    Run,
+    RunWarning,
+    Status,
+)
+
+__all__ = [
+    "FORMAT",
+    "SEVERITIES",
+    "About",
+    "Call",
+    "Cause",
+    "CauseKind",
+    "Change",
+    "Difference",
+    "Document",
+    "Experiment",
+    "Failure",
+    "Fingerprint",
+    "Patch",
+    "Place",
+    "Region",
+    "Role",
+    "Run",
+    "RunWarning",
+    "SavedModelCell",
+    "ScenarioResult",
+    "Severity",
+    "Status",
+]

@@ -1,0 +1,51 @@
+"""The results of one command: what is stored as JSON and what every report is drawn from."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from harness.records.changes import Change
+from harness.records.runs import Run
+
+FORMAT = 1
+
+
+class Patch(Struct):
+    """The verified fixes of one scenario, applied to the user's code and run."""
+
+    diff: str
+    holds_on: list[str] = []
+    fails_on: dict[str, str] = {}
+
+
+class SavedModelCell(Struct):
+    """One model, saved on one release and loaded on another."""
+
+    model: str
+    saved_on: str
+    loaded_on: str
+    verdict: Literal["same", "differs", "fails in use", "does not load", "not run"]
+    detail: str = ""
+
+
+class ScenarioResult(Struct, kw_only=True):
+    name: str
+    title: str = ""  # the first line of its docstring
+    command: list[str] = []  # reproduces it, given `-r RELEASE` as well
+    runs: list[Run] = []  # oldest first: those asked for, and those run to narrow a change
+    changes: list[Change] = []  # oldest first
+    inferred: list[str] = []  # releases between the ends that were not run
+    patch: Patch | None = None
+    saved_models: list[SavedModelCell] = []
+    notes: list[str] = []
+
+
+class Document(Struct, kw_only=True):
+    format: int
+    command: Literal["run", "check", "model", "atlas", "pytest"] = "run"
+    platform: str = ""
+    releases: list[str] = []  # those asked for, oldest first
+    explained: bool = False
+    shard: tuple[int, int] | None = None
+    notes: list[str] = []  # conclusions of the command, shown with the verdict
+    scenarios: list[ScenarioResult]
