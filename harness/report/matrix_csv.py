@@ -1,0 +1,48 @@
+"""The tidy table: one row for each scenario, release and recorded number."""
+
+from collections.abc import Iterator
+from itertools import product
+from math import prod
+from typing import Any
+
+import pandas as pd
+
+from harness.records import Document, Run
+from harness.report.folder import CSV_HEADER
+from harness.report.text import printable
+from harness.report.values import flatten, is_inner
+
+# Longer arrays would make up nearly all of the file, and matrix.json has them.
+LONGEST_ARRAY = 16
+
+
+def render(document: Document) -> str:
+    rows = [
+        (name, run.release, run.status, python, *entry)
+        for scenario in document.scenarios
+        for name in [_inert(scenario.name)]
+        for run in scenario.runs
+        for python in [_inert(run.python)]
+        for entry in list(_entries(run)) or [("", "", "", "")]
+    ]
+    table = pd.DataFrame(rows, columns=CSV_HEADER.split(","), dtype=object)
+    return table.to_csv(index=False, lineterminator="\n")
+
+
+def _entries(run: Run) -> Iterator[tuple[str, str, str, Any]]:
+    for name, value in run.values.items():
+        about = run.about.get(name)
+        if about is None or is_inner(name) or isinstance(value, dict):
+            continue
+        if prod(about.shape) > LONGEST_ARRAY:
+            continue
+        label = _inert(name)
+        for index, item in zip(product(*map(range, about.shape)), flatten(value), strict=False):
+            is_text = isinstance(item, str) and item != "-inf"
+            yield label, about.role, " ".join(map(str, index)), _inert(item) if is_text else item
+
+
+def _inert(text: str) -> str:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe leads it."""
+    text = printable(text)
+    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
