@@ -1,0 +1,7 @@
+"""Decide whether two runs differ, by how much, and how much that matters."""
+
+from harness.compare.changes import Comparer
+from harness.compare.inputs import inputs_agree, inputs_identical
+from harness.compare.values import agree
+
+__all__ = ["Comparer", "agree", "inputs_agree", "inputs_identical"]

@@ -1,0 +1,61 @@
+"""The size of a change in plain words."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from harness.compare.values import Shift
+from harness.records import About, Difference, Run
+
+_LONGEST_ERROR = 160
+
+
+def of_value(name: str, about: About, shift: Shift, run: Run) -> str:
+    if re.match(r"\d+ of \d+ (predictions|cluster labels)", shift.words):
+        return shift.words
+    label = label_of(name, about, run)
+    return f"{label}: {shift.words}" if shift.words[0].isdigit() else f"{label} {shift.words}"
+
+
+def label_of(name: str, about: About, run: Run) -> str:
+    if about.role == "recorded":
+        return name
+    if about.role == "printed":
+        place = about.place
+        cell = f"cell {place.cell}, " if place and place.cell else ""
+        return f"the output of {cell}line {place.line}" if place else "the output"
+    call = about.call or name.partition("#later")[0]
+    what = call.rpartition(">")[2].partition("@")[0]
+    subject, _, method = what.partition(".")
+    part = name[len(call) :].partition("/")[2]
+    if method == "score" or subject == "accuracy_score":
+        predictions = run.about.get(f"{call}>{subject}.predict")
+        is_search = "Search" in subject  # it scores by the user's metric
+        is_accuracy = not method or (predictions and predictions.role == "labels" and not is_search)
+        return "accuracy" if is_accuracy else f"{subject}'s score"
+    if method == "split":
+        return f"{subject}'s folds"
+    return f"{subject if method else what}'s {part}" if part and not part.isdigit() else what
+
+
+def of_failure(run: Run) -> str:
+    if run.error is None:
+        return run.reason
+    first_line = run.error.message.strip().partition("\n")[0]
+    if len(first_line) > _LONGEST_ERROR:
+        first_line = first_line[: _LONGEST_ERROR - 3] + "..."
+    return f"raises {run.error.type}: {first_line}".rstrip(": ")
+
+
+def of_differences(differences: Sequence[Difference]) -> str:
+    """The most telling few: the labels, a score, and the largest shift of a fitted number."""
+    worst = differences[0].severity
+    if worst == "equivalent":
+        return differences[0].summary
+    real = [found for found in differences if found.severity != "equivalent"]
+
+    def first(*roles: str) -> Iterable[Difference]:
+        return [found for found in real if found.role in roles][:1]
+
+    told = [*first("labels", "clusters"), *first("score")] or [*first("predicted")]
+    told += first("data") or first("fitted") or ([] if told else real[:1])
+    return "; ".join(dict.fromkeys(found.summary for found in told))
