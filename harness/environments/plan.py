@@ -1,0 +1,60 @@
+"""A plan names an environment's interpreter and packages exactly; nothing is left to resolve."""
+
+import hashlib
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Target:
+    python: str  # a minor
+    platform: str
+
+    def __str__(self) -> str:
+        return f"Python {self.python} on {self.platform}"
+
+    @property
+    def slug(self) -> str:
+        return f"{self.python}-{self.platform}"
+
+
+@dataclass(frozen=True, order=True)
+class Package:
+    name: str
+    version: str
+    content: str = ""  # for a wheel on disk, whose version does not identify it
+    file: Path | None = field(default=None, compare=False)
+
+    def __str__(self) -> str:
+        return f"{self.name}=={self.version}"
+
+    @property
+    def requirement(self) -> str:
+        return f"{self.name} @ {self.file.as_uri()}" if self.file else str(self)
+
+    def slug(self, target: Target) -> str:
+        parts = (self.name, self.version, self.content, target.slug)
+        return re.sub(r"[^\w.+-]", "_", "-".join(filter(None, parts)))
+
+
+@dataclass(frozen=True)
+class Plan:
+    target: Target
+    packages: tuple[Package, ...]
+
+    @classmethod
+    def of(cls, target: Target, packages: dict[str, Package]) -> "Plan":
+        return cls(target, tuple(sorted(packages.values())))
+
+    @property
+    def versions(self) -> dict[str, str]:
+        return {package.name: package.version for package in self.packages}
+
+    @property
+    def key(self) -> str:
+        return digest(*(package.slug(self.target) for package in self.packages))

@@ -1,0 +1,163 @@
+"""Finding the versions of a release's day, or the earliest later ones that work."""
+
+import datetime
+import re
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from packaging.version import Version
+
+from harness.environments.plan import Package, Target
+from harness.environments.platforms import UV_PLATFORMS, host_platform, minor_number
+from harness.environments.uv import NoSolutionError, Uv
+from harness.environments.workspace import Workspace
+from harness.errors import UnavailableError
+
+# Releases share these interpreters wherever one of them is as good as any other.
+SHARED_PYTHONS = ("3.7", "3.10", "3.12")
+
+Versions = dict[str, str]
+
+
+@dataclass(frozen=True)
+class Question:
+    target: Target
+    release: Package
+    day: datetime.date | None  # None: the newest versions
+    requirements: tuple[str, ...] = ()
+    pins: dict[str, str] = field(default_factory=dict)  # name to constraint, of any date
+    held: Versions = field(default_factory=dict)  # must be kept
+    preferred: Versions = field(default_factory=dict)  # kept if possible
+    local: bool = False  # whether to look in the user's find-links, which have no dates
+
+
+def by_preference(targets: list[Target]) -> list[Target]:
+    """Shared interpreters first, and of those the oldest, which other releases have fetched."""
+    return sorted(targets, key=lambda target: target.python not in SHARED_PYTHONS)
+
+
+class Resolver:
+    def __init__(self, workspace: Workspace, uv: Uv, on_note: Callable[[str], None]) -> None:
+        self._workspace = workspace
+        self._uv = uv
+        self._on_note = on_note
+
+    def core(
+        self, release: Package, day: datetime.date | None, targets: list[Target]
+    ) -> tuple[Target, Versions]:
+        """The release with its own dependencies, on a Python that does not hold them back."""
+        for platform in dict.fromkeys(target.platform for target in targets):
+            solved = {}
+            for target in by_preference([t for t in targets if t.platform == platform]):
+                if versions := self._attempt(Question(target, release, day)):
+                    solved[target] = versions
+            if solved:
+                # Of equals, `max` takes the first, which is the preferred one.
+                return max(solved.items(), key=lambda item: _stack_age(item[1]))
+        return self.extend([Question(target, release, day) for target in by_preference(targets)])
+
+    def extend(self, questions: list[Question]) -> tuple[Target, Versions]:
+        """Answer the first of these questions, which differ in target, that has an answer."""
+        failures = []
+        for question in questions:
+            try:
+                return question.target, self._earliest(question)
+            except NoSolutionError as error:
+                failures.append(error)
+        first = questions[0]
+        wanted = ", ".join(first.requirements) or "its dependencies"
+        pythons = ", ".join(sorted({q.target.python for q in questions}, key=minor_number))
+        raise UnavailableError(
+            f"scikit-learn {first.release.version} cannot be installed from wheels with {wanted}"
+            f"{' and your pins' if first.pins else ''} on Python {pythons}. {failures[0]}"
+        )
+
+    def solve(self, question: Question) -> Versions:
+        target = question.target
+        # 0.19 declares neither NumPy nor SciPy.
+        wanted = [question.release.requirement, "numpy", "scipy", *question.requirements]
+        constraints = [*question.pins.values(), *_as_pins(question.held)]
+        options = ["--python", sys.executable, "--python-version", _full_version(target.python)]
+        if target.platform != host_platform():
+            options += ["--python-platform", UV_PLATFORMS[target.platform]]
+        if question.day:
+            options += ["--exclude-newer", f"{question.day}T23:59:59Z"]
+            for name in {question.release.name, *question.pins}:
+                options += ["--exclude-newer-package", f"{name}=false"]
+        with self._workspace.draft() as folder:
+            # uv takes the pins in an existing output file as preferences.
+            files = {"in": wanted, "constraints": constraints, "out": _as_pins(question.preferred)}
+            for name, lines in files.items():
+                (folder / f"{name}.txt").write_text("\n".join(lines), encoding="utf-8")
+            done = self._uv.run(
+                f"resolve the dependencies of scikit-learn {question.release.version}",
+                *("pip", "compile", folder / "in.txt", "--constraints", folder / "constraints.txt"),
+                *("--output-file", folder / "out.txt", "--no-header", "--no-annotate"),
+                *("--no-build", *options),
+                find_links=question.local,
+            )
+        found = dict(re.findall(r"^([\w.-]+)==([^\s;]+)", done.stdout, re.MULTILINE))
+        return found | {question.release.name: question.release.version}
+
+    def _attempt(self, question: Question) -> Versions | None:
+        try:
+            return self.solve(question)
+        except NoSolutionError:
+            return None
+
+    def _earliest(self, question: Question) -> Versions:
+        core = {name: v for name, v in question.preferred.items() if name not in question.pins}
+        # Extra packages fit in with the release's own dependencies, if they can.
+        held = replace(question, held=core)
+        if versions := self._attempt(held):
+            return versions
+        if not self._attempt(replace(held, day=None, local=True)):
+            held = question
+            if versions := self._attempt(held):
+                return versions
+            self.solve(replace(held, day=None, local=True))  # raises if no day would do
+
+        # What did exist on the day keeps that day's version while the day moves on for the rest.
+        preferred = dict(question.preferred)
+        for requirement in question.requirements:
+            preferred = (
+                self._attempt(replace(held, requirements=(requirement,))) or {}
+            ) | preferred
+        held = replace(held, preferred=preferred)
+        for local in (False, True):
+            if versions := self._bisect(replace(held, local=local)):
+                return versions
+        if question.day:
+            self._on_note(
+                "The package index gives no upload times, so packages outside the shipped locks "
+                "are the newest that fit, not those of each release's day."
+            )
+        return self.solve(replace(held, day=None, local=True))
+
+    def _bisect(self, question: Question) -> Versions | None:
+        """The answer on the first later day that has one."""
+        if question.day is None:
+            return None
+        early, late = question.day, datetime.date.today() + datetime.timedelta(days=1)
+        best = self._attempt(replace(question, day=late))
+        while best and (late - early).days > 1:
+            middle = early + (late - early) // 2
+            if versions := self._attempt(replace(question, day=middle)):
+                best, late = versions, middle
+            else:
+                early = middle
+        return best
+
+
+def _as_pins(versions: Versions) -> list[str]:
+    return [f"{name}=={version}" for name, version in versions.items()]
+
+
+def _stack_age(versions: Versions) -> tuple[Version, ...]:
+    return Version(versions["numpy"]), Version(versions["scipy"])
+
+
+def _full_version(minor: str) -> str:
+    """The interpreter will be a late patch, but uv reads "3.7" as 3.7.0, which pandas refuses."""
+    return f"{minor}.99"

@@ -1,0 +1,124 @@
+"""Interpreters and packages, each installed once and shared by every environment that uses it.
+
+The store is also the download cache. uv and rattler get throwaway caches, whose copies would
+otherwise double the space on disk.
+"""
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from harness.environments import contents
+from harness.environments.locks import shipped_locks
+from harness.environments.plan import Package, Plan, Target
+from harness.environments.platforms import host_platform
+from harness.environments.uv import NoSolutionError, Uv
+from harness.environments.workspace import Workspace, remove
+from harness.errors import UnavailableError, WorkError
+from harness.releases.settings import redact
+
+# Parts of an interpreter that no run needs. The headers stay, for building local projects.
+_UNUSED = (
+    "conda-meta",
+    "lib/*.a",
+    "lib/python3*/config-*/*.a",
+    "lib/python3*/ensurepip",
+    "lib/python3*/idlelib",
+    "Lib/ensurepip",
+    "man",
+    "share/doc",
+    "share/info",
+    "share/man",
+)
+
+
+def interpreter_entry(root: Path, target: Target) -> Path:
+    return root / "interpreters" / target.slug
+
+
+def package_entry(root: Path, package: Package, target: Target) -> Path:
+    return root / "packages" / package.slug(target)
+
+
+def plan_entries(root: Path, plan: Plan) -> list[Path]:
+    packages = [package_entry(root, package, plan.target) for package in plan.packages]
+    return [interpreter_entry(root, plan.target), *packages]
+
+
+def interpreter_path(prefix: Path, target: Target) -> Path:
+    return prefix / ("python.exe" if os.name == "nt" else f"bin/python{target.python}")
+
+
+class Store:
+    def __init__(self, workspace: Workspace, uv: Uv, on_progress: Callable[[str], None]) -> None:
+        self._workspace = workspace
+        self._uv = uv
+        self._on_progress = on_progress
+
+    def interpreter(self, target: Target) -> Path:
+        entry = interpreter_entry(self._workspace.root, target)
+        self._provide(entry, lambda draft: self._fetch_interpreter(target, draft, entry))
+        return interpreter_path(entry, target)
+
+    def package(self, package: Package, target: Target) -> None:
+        entry = package_entry(self._workspace.root, package, target)
+        self._provide(entry, lambda draft: self._fetch_package(package, target, draft))
+
+    def _provide(self, entry: Path, fetch: Callable[[Path], None]) -> None:
+        if contents.is_sealed(entry):
+            return
+        with self._workspace.lock(entry), self._workspace.draft() as folder:
+            if not contents.is_sealed(entry):
+                draft = folder / "entry"
+                fetch(draft)
+                contents.seal(draft, self._workspace.root / "pool")
+                self._workspace.publish(draft, entry)
+
+    def _fetch_interpreter(self, target: Target, draft: Path, entry: Path) -> None:
+        self._on_progress(f"Fetching Python {target.python}")
+        program = Path(__file__).with_name("conda.py")
+        arguments = (target.python, target.platform, draft, entry, draft.parent)
+        done = self._workspace.run([sys.executable, "-P", program, *arguments], os.environ)
+        cause = redact(" ".join(done.stderr.split()), os.environ.get("HARNESS_CONDA_CHANNEL", ""))
+        if done.returncode and cause.startswith("SolverError"):
+            raise UnavailableError(f"conda-forge has no {target} for this machine: {cause[:600]}")
+        if done.returncode:
+            raise WorkError(
+                f"Could not fetch Python {target.python} from conda-forge: {cause[:600]}. "
+                "Check the network, or set HARNESS_CONDA_CHANNEL to a mirror of conda-forge."
+            )
+        for pattern in _UNUSED:
+            for path in list(draft.glob(pattern)):
+                remove(path)
+        if target.platform != host_platform():
+            try:
+                self._workspace.run([interpreter_path(draft, target), "-V"], os.environ)
+            except OSError:
+                raise UnavailableError(
+                    "This release has no wheel for Apple Silicon, so it needs Rosetta. "
+                    "Install it with `softwareupdate --install-rosetta`."
+                ) from None
+
+    def _fetch_package(self, package: Package, target: Target, draft: Path) -> None:
+        interpreter = self.interpreter(target)
+        self._on_progress(f"Fetching {package.name} {package.version}")
+        hashes = [] if package.file else shipped_locks().hashes(package, target)
+        listing = draft.with_name("requirements.txt")
+        line = " ".join([package.requirement, *(f"--hash=sha256:{value}" for value in hashes)])
+        listing.write_text(line, encoding="utf-8")
+        try:
+            self._uv.run(
+                f"install {package.name} {package.version}",
+                *("pip", "install", "--requirements", listing, "--no-deps", "--no-build"),
+                *("--python", interpreter, "--target", draft / "site-packages"),
+                *("--link-mode", "hardlink", *(["--require-hashes"] if hashes else [])),
+                cache=draft.with_name("uv"),
+            )
+        except NoSolutionError as error:
+            if hashes and "wheel" not in str(error):
+                raise WorkError(
+                    f"The package index lacks {package}, which was published for {target}. "
+                    "Check the index settings of pip or uv, or have it added to the mirror."
+                ) from None
+            raise UnavailableError(f"{package} has no wheel for {target}: {error}") from None

@@ -1,0 +1,124 @@
+"""Thin venvs: each holds only a list of the store's packages, and a receipt once verified."""
+
+import json
+import os
+from pathlib import Path
+
+from harness.environments import contents
+from harness.environments.environment import Environment
+from harness.environments.plan import Plan, digest
+from harness.environments.store import interpreter_path, plan_entries
+from harness.environments.uv import Uv
+from harness.environments.workspace import Workspace
+from harness.errors import UnavailableError
+from harness.releases.release import PROJECT
+
+FORMAT = 1
+RECEIPT = "receipt.json"
+CHECKS = Path(__file__).parent / "inside" / "selfcheck.py"
+_PACKAGE_LIST = "packages.pth"
+
+
+class Venv:
+    def __init__(self, root: Path, plan: Plan) -> None:
+        self._root = root
+        self.plan = plan
+        self.entries = plan_entries(root, plan)
+        self.folder = root / "environments" / f"{plan.versions[PROJECT]}-{plan.key}"
+        if os.name == "nt":
+            self._executable = self.folder / "Scripts" / "python.exe"
+            self._site = self.folder / "Lib" / "site-packages"
+        else:
+            self._executable = self.folder / "bin" / "python"
+            self._site = self.folder / "lib" / f"python{plan.target.python}" / "site-packages"
+
+    def load(self) -> Environment | None:
+        """The environment, if it was verified and a glance shows all of its parts in place."""
+        try:
+            receipt = json.loads((self.folder / RECEIPT).read_bytes())
+            if (
+                receipt == self._receipt(receipt["python"])
+                and os.access(self._executable, os.X_OK)
+                and all(map(contents.is_sealed, self.entries))
+            ):
+                os.utime(self.folder)  # the time of last use, for pruning
+                return self._environment(receipt["python"])
+        except (OSError, ValueError, LookupError, TypeError):
+            pass
+        return None
+
+    def create(self, workspace: Workspace, uv: Uv) -> Environment:
+        """Build from the store's entries. The receipt comes last, so no half is ever loaded."""
+        workspace.discard(self.folder)
+        interpreter = interpreter_path(self.entries[0], self.plan.target)
+        with workspace.draft() as draft:
+            uv.run("create a venv", "venv", draft / "venv", "--python", interpreter, "--no-project")
+            workspace.publish(draft / "venv", self.folder)
+        # uv's own hook there only serves installers, and slows every start.
+        for hook in self._site.glob("_virtualenv.*"):
+            hook.unlink()
+        # `addsitedir` also runs a package's own .pth files. Relative paths keep this file ASCII,
+        # which old Pythons need whatever the cache's folder is called.
+        lines = [
+            "import os, site, sys; site.addsitedir(os.path.join("
+            f"sys.prefix, '..', '..', 'packages', '{entry.name}', 'site-packages'))\n"
+            for entry in self.entries[1:]
+        ]
+        (self._site / _PACKAGE_LIST).write_text("".join(lines), encoding="ascii")
+        python = self.verify(workspace)
+        (self.folder / RECEIPT).write_text(json.dumps(self._receipt(python)), encoding="utf-8")
+        return self._environment(python)
+
+    def verify(self, workspace: Workspace) -> str:
+        """Import the stack, compare its versions and try its BLAS. Returns Python's version."""
+        versions = self.plan.versions
+        variables = self._environment("").variables()
+        done = workspace.run([self._executable, CHECKS, "stack", json.dumps(versions)], variables)
+        if done.returncode:
+            lines = done.stderr.strip().splitlines()
+            cause = next((line for line in reversed(lines) if "Error: " in line), None)
+            stack = ", ".join(f"{n} {versions[n]}" for n in ("numpy", "scipy") if n in versions)
+            raise UnavailableError(
+                f"scikit-learn {versions[PROJECT]} does not work with {stack or 'these packages'} "
+                f"and {self.plan.target}: {cause or f'it ended with status {done.returncode}'}"
+            )
+        return done.stdout.split()[-1]
+
+    def drop_bad_bytecode(self, workspace: Workspace) -> bool:
+        """Bytecode has no list to be checked against, so its own interpreter tries to load it."""
+        interpreter = interpreter_path(self.entries[0], self.plan.target)
+        command: list[str | Path] = [interpreter, "-IBS", CHECKS, "bytecode", *self.entries]
+        if workspace.run(command, self._environment("").variables()).returncode == 0:
+            return False
+        for entry in self.entries:
+            for file in entry.rglob("__pycache__/*.pyc"):
+                file.unlink(missing_ok=True)
+        return True
+
+    def _receipt(self, python: str) -> dict[str, object]:
+        """Whatever differs from this later, such as a package that a script added, voids it."""
+        return {
+            "format": FORMAT,
+            "python": python,
+            "entries": [f"{entry.parent.name}/{entry.name}" for entry in self.entries],
+            "state": digest(
+                python,
+                str(self._root),
+                os.path.realpath(self._executable),
+                os.listdir(self._site),
+                (self._site / _PACKAGE_LIST).read_bytes(),
+                (self.folder / "pyvenv.cfg").read_bytes(),
+            ),
+        }
+
+    def _environment(self, python: str) -> Environment:
+        versions = self.plan.versions
+        return Environment(
+            release=versions[PROJECT],
+            python=python,
+            executable=self._executable,
+            packages=versions,
+            key=digest(python, self.plan.key),
+            base=self.entries[0],
+            folders=tuple(entry / "site-packages" for entry in self.entries[1:]),
+        )

@@ -1,0 +1,148 @@
+"""Packages that do not come from the configured index: local wheels, projects, other indexes.
+
+Each becomes a wheel in the cache that is known by its content, since its version proves nothing.
+"""
+
+import os
+import shutil
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from harness.environments.contents import sha256
+from harness.environments.plan import Package, Target, digest
+from harness.environments.resolver import by_preference
+from harness.environments.sources import copy_project, project_digest
+from harness.environments.store import Store
+from harness.environments.uv import NoSolutionError, Uv
+from harness.environments.workspace import Workspace
+from harness.errors import UnavailableError, UsageError, WorkError
+from harness.releases import Release
+from harness.releases.release import PROJECT, Wheel, wheel_pythons
+from harness.releases.settings import IndexSettings
+
+
+class Wheels:
+    def __init__(
+        self,
+        workspace: Workspace,
+        uv: Uv,
+        store: Store,
+        settings: IndexSettings,
+        on_progress: Callable[[str], None],
+    ) -> None:
+        self._workspace = workspace
+        self._uv = uv
+        self._store = store
+        self._settings = settings
+        self._on_progress = on_progress
+
+    def narrow(self, release: Release, allowed: list[Target]) -> list[Target]:
+        """The targets that one wheel of the release serves, so that one download is enough."""
+        if release.file:
+            return allowed
+        native = [target for target in allowed if target.platform == allowed[0].platform]
+        wheel = _pick(release, by_preference(native)[0])
+        return [target for target in allowed if _pick(release, target) == wheel]
+
+    def of_release(self, release: Release, target: Target) -> Package:
+        if release.published:
+            return Package(PROJECT, release.version)
+        if release.file:
+            return self._of_file(release.file)
+        wheel = _pick(release, target)
+        # A nightly wheel keeps its name from night to night, so without a hash it is fetched anew.
+        name = digest(wheel.sha256 or (wheel.url, self._workspace.scratch))
+        return self._provide(name, lambda folder: self._download(wheel, folder))
+
+    def of_project(self, path: Path, target: Target) -> Package:
+        path = path.expanduser().resolve()
+        if path.suffix == ".whl":
+            package = self._of_file(path)
+        else:
+            content = project_digest(path)
+            package = self._provide(content, lambda to: self._build(path, sys.executable, to))
+            if not _fits(package, target):  # it has compiled parts
+                python = str(self._store.interpreter(target))
+                name = digest(content, target)
+                package = self._provide(name, lambda to: self._build(path, python, to))
+        if not _fits(package, target):
+            raise UnavailableError(f"{path.name} is not built for {target}.")
+        return package
+
+    def _of_file(self, file: Path) -> Package:
+        name = digest(file.name, _describe(file).content)
+        return self._provide(name, lambda folder: shutil.copyfile(file, folder / file.name))
+
+    def _provide(self, name: str, make: Callable[[Path], object]) -> Package:
+        """The cache's wheel of this name. It lies in a folder named after its hash."""
+        entry = self._workspace.root / "wheels" / name
+        with self._workspace.lock(entry):
+            for file in entry.glob("*/*.whl"):
+                if sha256(file).startswith(file.parent.name):
+                    return _describe(file)
+            with self._workspace.draft() as folder:
+                (made := folder / "entry" / "new").mkdir(parents=True)
+                make(made)
+                file = next(made.glob("*.whl"))
+                _describe(file)
+                made.rename(made.with_name(sha256(file)[:16]))
+                self._workspace.publish(made.parent, entry)
+            return _describe(next(entry.glob("*/*.whl")))
+
+    def _download(self, wheel: Wheel, folder: Path) -> None:
+        from harness.releases.index import download
+
+        self._on_progress(f"Fetching {wheel.filename}")
+        download(wheel, folder / wheel.filename, self._settings)
+        if wheel.sha256 and sha256(folder / wheel.filename) != wheel.sha256.lower():
+            raise WorkError(
+                f"{wheel.filename} does not have the hash that its index gives. "
+                "Try again, and if it persists, do not trust that index."
+            )
+
+    def _build(self, project: Path, python: str, folder: Path) -> None:
+        self._on_progress(f"Building {project.name}")
+        with self._workspace.draft() as scratch:
+            copy_project(project, scratch / project.name)
+            try:
+                self._uv.run(
+                    f"build {project}",
+                    *("build", "--wheel", scratch / project.name, "--python", python),
+                    *("--out-dir", folder),
+                    # Tools that read a version from git must not refresh the user's git index.
+                    variables={"GIT_OPTIONAL_LOCKS": "0"},
+                )
+            except NoSolutionError as error:
+                raise UnavailableError(f"{project.name} cannot be built: {error}") from None
+
+
+def _serves(filename: str, target: Target) -> bool:
+    pure = filename.endswith("py3-none-any.whl")
+    return pure or target.python in wheel_pythons([filename]).get(target.platform, ())
+
+
+def _fits(package: Package, target: Target) -> bool:
+    return package.file is not None and _serves(package.file.name, target)
+
+
+def _pick(release: Release, target: Target) -> Wheel:
+    """Indexes list the latest upload last."""
+    return [wheel for wheel in release.wheels if _serves(wheel.filename, target)][-1]
+
+
+def _describe(file: Path) -> Package:
+    """The content leaves out the archive's times, so that an identical rebuild is the same."""
+    import zipfile
+
+    from packaging.utils import InvalidWheelFilename, parse_wheel_filename
+
+    try:
+        name, version, _, _ = parse_wheel_filename(file.name)
+        with zipfile.ZipFile(file) as archive:
+            members = sorted((m.filename, m.file_size, m.CRC) for m in archive.infolist())
+    except (InvalidWheelFilename, zipfile.BadZipFile, FileNotFoundError) as error:
+        raise UsageError(
+            f"{os.path.basename(file)} is not a usable wheel ({error}). Build or fetch it again."
+        ) from None
+    return Package(name, str(version), digest(members), file)
