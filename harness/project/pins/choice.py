@@ -1,0 +1,132 @@
+"""From a project's dependency files to one set of pins."""
+
+import os
+from pathlib import Path
+
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
+from packaging.version import Version
+
+from harness.errors import UsageError
+from harness.project.pins.listing import Listing, exact_version
+from harness.project.pins.markers import applying, pinned_python, split_python
+from harness.project.pins.model import Pins
+from harness.project.reading import reading
+
+_SCIKIT_LEARN = "scikit-learn"
+# What indexing a document of the wrong shape raises.
+_WRONG_SHAPE = (TypeError, KeyError, AttributeError)
+
+
+def choose_pins(root: Path, files: list[Path]) -> Pins:
+    """Versions come from the first file that says most about scikit-learn; names from all."""
+    listings = [_read(file) for file in files]
+    python = pinned_python(root, listings)
+    candidates = [_pins_of(listing, python) for listing in listings]
+    best = max(candidates, key=_rank)
+    notes = [note for pins in candidates for note in pins.notes if pins is best]
+    declared: dict[str, str] = {}
+    for listing, pins in zip(listings, candidates, strict=True):
+        declared = pins.declared | declared
+        notes += listing.notes
+        if best.scikit_learn and not _allows(pins.scikit_learn_specifier, best.scikit_learn):
+            notes.append(
+                f"{os.path.relpath(listing.file, root)} asks for scikit-learn"
+                f"{pins.scikit_learn_specifier}, but {os.path.relpath(str(best.file), root)} pins "
+                f"{best.scikit_learn}, which is used. Pick the other with --from."
+            )
+    return Pins(
+        best.file,
+        best.scikit_learn,
+        best.scikit_learn_specifier,
+        best.exact,
+        declared | best.declared,
+        best.python,
+        tuple(dict.fromkeys(folder for listing in listings for folder in listing.folders)),
+        tuple(dict.fromkeys(notes)),
+    )
+
+
+def _rank(pins: Pins) -> tuple[bool, ...]:
+    says = (pins.scikit_learn, pins.scikit_learn_specifier, _SCIKIT_LEARN in pins.declared)
+    return (*map(bool, says), bool(pins.declared))
+
+
+def _read(path: Path) -> Listing:
+    """Each format's parser is imported only for a project that has such a file."""
+    name = path.name.lower()
+    with reading(path, "a list of dependencies", *_WRONG_SHAPE):
+        if name.endswith(("uv.lock", "poetry.lock")):
+            from harness.project.pins.locks import read_poetry_lock, read_uv_lock
+
+            return read_uv_lock(path) if name.endswith("uv.lock") else read_poetry_lock(path)
+        if name.endswith(".toml"):
+            from harness.project.pins.pyproject import read_pyproject
+
+            return read_pyproject(path)
+        if name.endswith((".yml", ".yaml")):
+            from harness.project.pins.conda import read_environment
+
+            return read_environment(path)
+        if name in ("pipfile", "pipfile.lock", "setup.py", "setup.cfg", "pdm.lock", "pixi.lock"):
+            raise UsageError(f"Pins are not read from {path.name}. Export a requirements file.")
+        if b"conda create --name <env> --file" in path.read_bytes():
+            from harness.project.pins.conda import read_export
+
+            return read_export(path)
+        from harness.project.pins.requirements import read_requirements
+
+        return read_requirements(path)
+
+
+def _pins_of(listing: Listing, python: str | None) -> Pins:
+    notes = []
+    with reading(listing.file, "a list of dependencies", *_WRONG_SHAPE):
+        if python is None and (python := split_python(listing)):
+            notes.append(
+                f"{listing.file.name} pins different versions for different Pythons; using those "
+                f"for Python {python}. Put another in .python-version to choose."
+            )
+        merged = _merge(applying(listing, python))
+    exact = {}
+    for name, requirement in merged.items():
+        version = exact_version(requirement.specifier)
+        if version and _allows(str(requirement.specifier), version):
+            exact[name] = version
+        elif version and name == _SCIKIT_LEARN:
+            raise UsageError(
+                f"{listing.file} contradicts itself: it asks for {requirement}. "
+                "Keep one version, or pick another file with --from."
+            )
+        elif version:
+            notes.append(f"{listing.file.name} asks for {requirement}; {name} is left unpinned.")
+            requirement.specifier = SpecifierSet()
+    ours = merged.get(_SCIKIT_LEARN)
+    if ours and ours.url:
+        notes.append(f"{listing.file.name} takes scikit-learn from a URL, which is no release.")
+    return Pins(
+        listing.file,
+        exact.pop(_SCIKIT_LEARN, None),
+        str(ours.specifier) if ours else "",
+        exact,
+        {name: str(requirement) for name, requirement in merged.items()},
+        python,
+        notes=tuple(notes),
+    )
+
+
+def _merge(requirements: list[Requirement]) -> dict[str, Requirement]:
+    merged: dict[str, Requirement] = {}
+    for requirement in requirements:
+        whole = merged.setdefault(requirement.name, Requirement(requirement.name))
+        whole.extras |= requirement.extras
+        whole.url = whole.url or requirement.url
+        whole.specifier = SpecifierSet() if whole.url else whole.specifier & requirement.specifier
+    return merged
+
+
+def _allows(specifier: str, version: str) -> bool:
+    try:
+        return SpecifierSet(specifier).contains(Version(version), prereleases=True)
+    except ValueError:  # `===` takes any text.
+        return False

@@ -1,0 +1,80 @@
+"""Deciding which of a file's requirements apply, when markers split them."""
+
+import re
+from pathlib import Path
+
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
+
+from harness.project.pins.listing import Listing, exact_version
+
+# From the oldest Python that any release runs on, to well past the newest.
+_MINORS = [f"3.{minor}" for minor in range(6, 30)]
+
+
+def pinned_python(root: Path, listings: list[Listing]) -> str | None:
+    """The minor version that a listing, `.python-version` or the project's virtualenv fixes."""
+    for listing in listings:
+        if len(allowed := _allowed(listing.python)) == 1:
+            return allowed[0]
+    for name, pattern in (
+        (".python-version", r"^(?:c?python[-@]?)?(3\.\d+)"),
+        (".venv/pyvenv.cfg", r"^version(?:_info)? *= *(3\.\d+)"),
+    ):
+        if (root / name).is_file():
+            text = (root / name).read_text(encoding="utf-8-sig", errors="replace")
+            if match := re.search(pattern, text, re.MULTILINE):
+                return match[1]
+    return None
+
+
+def split_python(listing: Listing) -> str | None:
+    """If versions depend on the Python: the newest one that still gets the oldest Python's."""
+    everything = [*listing.requirements, *listing.constraints]
+    versions: dict[str, set[SpecifierSet]] = {}
+    for requirement in everything:
+        if requirement.marker and requirement.specifier:
+            versions.setdefault(requirement.name, set()).add(requirement.specifier)
+    split = [
+        requirement
+        for requirement in everything
+        if len(versions.get(requirement.name, ())) > 1
+        and (requirement.name == "scikit-learn" or exact_version(requirement.specifier))
+    ]
+    choices = [
+        (python, chosen)
+        for python in _allowed(listing.python)
+        if (chosen := [requirement for requirement in split if applies(requirement, [python])])
+    ]
+    if not choices:
+        return None
+    # A lock may begin with Pythons on which only some of its packages exist.
+    most = max(len({requirement.name for requirement in chosen}) for _, chosen in choices)
+    choices = [choice for choice in choices if len({item.name for item in choice[1]}) == most]
+    alike = [python for python, chosen in choices if chosen == choices[0][1]]
+    return alike[-1] if len(alike) < len(choices) else None
+
+
+def applying(listing: Listing, python: str | None) -> list[Requirement]:
+    """The requirements for this platform and Python, with the constraints on them."""
+    pythons = [python] if python else _allowed(listing.python)
+    wanted = [item for item in listing.requirements if applies(item, pythons)]
+    # scikit-learn's own dependencies are installed whether or not they are listed.
+    names = {"scikit-learn", "numpy", "scipy", "joblib", *(item.name for item in wanted)}
+    return wanted + [
+        item for item in listing.constraints if item.name in names and applies(item, pythons)
+    ]
+
+
+def applies(requirement: Requirement, pythons: list[str]) -> bool:
+    marker = requirement.marker
+    return marker is None or any(
+        marker.evaluate({"python_version": python, "python_full_version": f"{python}.99"})
+        for python in pythons
+    )
+
+
+def _allowed(specifier: SpecifierSet) -> list[str]:
+    if version := exact_version(specifier):
+        return [".".join(version.split(".")[:2])]
+    return [minor for minor in _MINORS if f"{minor}.0" in specifier or f"{minor}.99" in specifier]

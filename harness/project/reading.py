@@ -1,0 +1,43 @@
+"""Opening the user's files, with failures that name the file."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from harness.errors import UsageError
+
+MAX_FILE_BYTES = 256 * 2**20
+
+
+@contextmanager
+def reading(path: Path, kind: str, *faults: type[Exception]) -> Iterator[None]:
+    """Report an unreadable or oversized file, or one of a parser's `faults`, as wrong input."""
+    malformed = (ValueError, RecursionError, *faults)
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise UsageError(
+                f"{path} is past the limit of {MAX_FILE_BYTES >> 20} MB for {kind}. "
+                "Move the data or the saved output out of it."
+            )
+        yield
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    except UnicodeError as error:
+        raise UsageError(f"Cannot decode {path}: {error}. Save it as UTF-8.") from error
+    except malformed as error:
+        raise UsageError(f"Cannot read {path} as {kind}: {error}. Correct the file.") from error
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    import tomllib
+
+    with reading(path, "TOML"):
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+
+
+def lookup(document: Any, *keys: str) -> Any:
+    """The value under nested keys, or None."""
+    for key in keys:
+        document = document.get(key) if isinstance(document, dict) else None
+    return document

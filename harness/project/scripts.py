@@ -1,0 +1,55 @@
+"""From the paths that the user names to the scripts and notebooks to run."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from harness.errors import UsageError
+from harness.project.needs.scan import scan_source
+from harness.project.sources import read_source
+
+_SUFFIXES = (".py", ".ipynb")
+_TOOLING = ("setup.py", "conftest.py", "noxfile.py")
+
+
+def find_scripts(paths: Sequence[Path]) -> list[Path]:
+    """Absolute paths in the order given, each once. A script that is a link keeps its own name."""
+    scripts = []
+    for path in paths:
+        if path.is_dir():
+            scripts += _scripts_in(path.resolve())
+        elif not path.exists():
+            raise UsageError(f"{path} does not exist. {_suggest(path)}")
+        elif path.suffix.lower() not in _SUFFIXES or not path.is_file():
+            raise UsageError(f"{path} is not a script. Name a .py file, an .ipynb or a folder.")
+        else:
+            scripts.append(path.parent.resolve() / path.name)
+    return list(dict.fromkeys(scripts))
+
+
+def _scripts_in(folder: Path) -> list[Path]:
+    candidates = [
+        path
+        for path in sorted(folder.glob("*"))
+        if path.suffix.lower() in _SUFFIXES
+        and not path.name.startswith(("_", "."))
+        and path.name not in _TOOLING
+        and path.is_file()
+    ]
+    imported = {
+        f"{name.lstrip('.').partition('.')[0]}.py"
+        for path in candidates
+        for name in scan_source(read_source(path)).imports
+        if name.lstrip(".").partition(".")[0] != path.stem or path.suffix != ".py"
+    }
+    scripts = [path for path in candidates if path.name not in imported]
+    if not scripts:
+        raise UsageError(f"{folder} holds no script or notebook to run. Name the files.")
+    return scripts
+
+
+def _suggest(path: Path) -> str:
+    from difflib import get_close_matches
+
+    names = [other.name for other in path.parent.glob("*") if other.suffix in _SUFFIXES]
+    close = get_close_matches(path.name, names, n=1)
+    return f"Did you mean {path.with_name(close[0])}?" if close else "Check the path."
