@@ -1,15 +1,21 @@
-"""Everything that is shown or stored, drawn from a `Document` alone."""
+"""Everything that is shown or stored, drawn from a `Document` alone.
 
-import html
+`analysis` works out what a document means, `pictures` and `views` present that, and `folder` puts
+the files in place. The heavy libraries are imported only by the functions that need them.
+"""
+
 from pathlib import Path
-
-from rich.console import Console
+from typing import TYPE_CHECKING
 
 from harness.records import Document
 from harness.report import folder, matrix_json
+from harness.report.analysis import analyse
 from harness.report.folder import check_writable
 from harness.report.matrix_json import read_document
 from harness.report.privacy import scrub
+
+if TYPE_CHECKING:
+    from rich.console import Console
 
 __all__ = [
     "check_writable",
@@ -22,37 +28,50 @@ __all__ = [
 
 
 def warm_up() -> None:
-    from harness.report import matrix_csv  # noqa: F401
+    """Do the imports and compile the templates, for a thread that has time to spare."""
+    from harness.report import matrix_csv
+    from harness.report.views import markdown, page, terminal  # noqa: F401
 
-
-def _lines(document: Document) -> str:
-    return "\n".join(
-        line
-        for s in scrub(document).scenarios
-        for line in [
-            f"{s.name}: " + ", ".join(f"{run.release} {run.status}" for run in s.runs),
-            *(f"  {c.old} to {c.new}: {c.severity}: {c.summary}" for c in s.changes),
-        ]
-    )
-
-
-def short_markdown(document: Document) -> str:
-    return f"<pre>{html.escape(_lines(document))}</pre>\n"
-
-
-def print_summary(document: Document, console: Console) -> None:
-    console.print(_lines(document), markup=False)
+    page.template()
+    matrix_csv.render(Document(format=0, scenarios=[]))  # pandas imports its writer on first use
 
 
 def write_results(document: Document, out: Path, json_file: Path | None = None) -> Path:
+    """Replace the results in `out`, and return the path of the HTML report.
+
+    Raises:
+        UsageError: The folder is read-only, or a file of the user's has a report's name.
+        WorkError: The disk is full.
+    """
     from harness.report import matrix_csv
+    from harness.report.pictures import illustrate
+    from harness.report.views import markdown, page
 
     document = scrub(document)
-    files = {"matrix.json": matrix_json.encode(document)}
-    files["matrix.csv"] = matrix_csv.render(document).encode()
-    for name in ("report.md", "summary.md", "report.html"):
-        files[name] = f"{folder.stamp(name)}\n{short_markdown(document)}".encode()
+    analysis = analyse(document)
+    gallery = illustrate(analysis)
+    report, pictures = markdown.full(analysis, gallery)
+    texts = {"report.md": report, "summary.md": markdown.short(analysis), **pictures}
+    texts = {name: f"{folder.stamp(Path(name).name)}\n{text}" for name, text in texts.items()}
+    texts["matrix.csv"] = matrix_csv.render(document)
+    texts["report.html"] = page.render(analysis, gallery)
+    files = {name: text.encode() for name, text in texts.items()}
+    files[matrix_json.NAME] = matrix_json.encode(document)
     folder.publish(out, files)
     if json_file is not None:
-        folder.replace_file(json_file, files["matrix.json"])
+        folder.replace_file(json_file, files[matrix_json.NAME])
     return out / "report.html"
+
+
+def print_summary(document: Document, console: "Console") -> None:
+    """Print the table with equal releases folded, the findings and the verdict."""
+    from harness.report.views import terminal
+
+    terminal.show(analyse(scrub(document)), console)
+
+
+def short_markdown(document: Document) -> str:
+    """The verdict and the main findings, short enough for a pull-request comment."""
+    from harness.report.views import markdown
+
+    return markdown.short(analyse(scrub(document)))

@@ -8,7 +8,7 @@ import msgspec
 from packaging.version import InvalidVersion, Version
 
 from harness.errors import UsageError
-from harness.records import FORMAT, Document, ScenarioResult
+from harness.records import FORMAT, Document
 
 NAME = "matrix.json"
 LARGEST_FILE = 2 * 2**30
@@ -29,7 +29,7 @@ def encode(document: Document) -> bytes:
 def _record(record: Any) -> bytes:
     if not isinstance(record, msgspec.Struct) or _SPREAD.isdisjoint(record.__struct_fields__):
         return msgspec.json.encode(record)
-    parts = []
+    parts: list[bytes] = []
     previous_is_long = False
     for name in record.__struct_fields__:
         value = getattr(record, name)
@@ -73,11 +73,9 @@ def read_document(path: Path) -> Document:
                 "Upgrade sklearn-harness, or run the command that made the file again."
             )
         document = msgspec.json.decode(data, type=Document)
-        for release in document.releases:
+        for release in _releases(document):
             Version(release)
-        for scenario in document.scenarios:
-            _check(scenario)
-    except (msgspec.ValidationError, InvalidVersion, _Inconsistent) as error:
+    except (msgspec.ValidationError, InvalidVersion) as error:
         raise UsageError(f"{path} does not hold valid results: {error}. {_REMEDY}") from error
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise UsageError(
@@ -86,18 +84,10 @@ def read_document(path: Path) -> Document:
     return document
 
 
-class _Inconsistent(Exception):
-    """Well-typed records that contradict each other."""
-
-
-def _check(scenario: ScenarioResult) -> None:
-    versions = [Version(run.release) for run in scenario.runs]
-    if versions != sorted(versions):
-        raise _Inconsistent(f"the runs of {scenario.name!r} are not in the order of their releases")
-    for release in scenario.inferred:
-        Version(release)
-    for cell in scenario.saved_models:
-        Version(cell.saved_on), Version(cell.loaded_on)
-    for change in scenario.changes:
-        if Version(change.old) > Version(change.new):
-            raise _Inconsistent(f"a change of {scenario.name!r} goes back from {change.old}")
+def _releases(document: Document) -> set[str]:
+    named = set(document.releases)
+    for scenario in document.scenarios:
+        named.update(scenario.inferred, (run.release for run in scenario.runs))
+        named.update(side for each in scenario.changes for side in (each.old, each.new))
+        named.update(s for cell in scenario.saved_models for s in (cell.saved_on, cell.loaded_on))
+    return named

@@ -1,0 +1,128 @@
+"""Changes gathered into findings: those at one boundary that share a cause are told once."""
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from harness.records import Change
+from harness.report.analysis.history import History
+from harness.report.analysis.reasons import Reason
+from harness.report.analysis.states import LEGEND, State, harm, state_of
+from harness.report.text import count, listing, one_line
+from harness.report.values import brief
+
+
+class Occurrence(NamedTuple):
+    history: History
+    change: Change
+
+    @property
+    def state(self) -> State:
+        return state_of(self.change)
+
+    @property
+    def rank(self) -> tuple[bool, int, bool, tuple[int, float]]:
+        change = self.change
+        return change.accepted is not None, harm(self.state), change.behind_fix, change.rank
+
+    @property
+    def summary(self) -> str:
+        return one_line(self.change.summary) or LEGEND[self.state][2]
+
+    @property
+    def shifts(self) -> list[tuple[str, str, str]]:
+        """The headline values that visibly moved: name, before, after."""
+        old, new = (self.history.runs.get(side) for side in (self.change.old, self.change.new))
+        if old is None or new is None or self.change.behind_fix:
+            return []
+        names = [name for name in self.history.headline if name in self.history.moved]
+        sides = [(name, brief(old, name), brief(new, name)) for name in names]
+        return [(name, a, b) for name, a, b in sides if a and b and a != b]
+
+
+@dataclass
+class Finding:
+    occurrences: list[Occurrence]  # the most harmful first
+    reasons: list[Reason]
+    anchor: str
+
+    @property
+    def lead(self) -> Occurrence:
+        return self.occurrences[0]
+
+    @property
+    def change(self) -> Change:
+        return self.lead.change
+
+    @property
+    def state(self) -> State:
+        return self.lead.state
+
+    @property
+    def label(self) -> str:
+        return " ".join(LEGEND[self.state][:2])
+
+    @property
+    def boundary(self) -> str:
+        return f"{self.change.old} → {self.change.new}"
+
+    @property
+    def scope(self) -> str:
+        name, others = self.lead.history.scenario.name, len(self.occurrences) - 1
+        return f"{name} and {count(others, 'other scenario')}" if others else name
+
+    @property
+    def remarks(self) -> list[str]:
+        change = self.change
+        remarks = [one_line(text) for text in change.callouts if text not in change.summary]
+        if change.behind_fix:
+            remarks.append("Hidden behind an earlier error: seen once its fix was applied.")
+        if change.unstable:
+            remarks.append(f"Left out as unstable: {listing(change.unstable)}.")
+        if change.accepted is not None:
+            remarks.append(f"Accepted: {one_line(change.accepted)}")
+        return remarks
+
+
+def group_findings(histories: list[History]) -> list[Finding]:
+    """The most harmful finding first, and accepted ones last."""
+    occurrences = [Occurrence(h, change) for h in histories for change in h.scenario.changes]
+    occurrences.sort(key=lambda occurrence: occurrence.rank)
+
+    # A change joins the most harmful finding that has one of its causes.
+    groups: list[list[Occurrence]] = []
+    group_of: dict[tuple[object, ...], int] = {}
+    for occurrence in occurrences:
+        keys = _keys(occurrence.change)
+        index = min(group_of.get(key, len(groups)) for key in keys)
+        if index == len(groups):
+            groups.append([])
+        groups[index].append(occurrence)
+        for key in keys:
+            group_of.setdefault(key, index)
+
+    findings: dict[str, Finding] = {}
+    for group in groups:
+        history, change = group[0]
+        anchor = re.sub(r"[^\w.-]", "-", f"finding-{history.slug}-{change.new}")
+        anchor += f"-{len(findings)}" if anchor in findings else ""
+        findings[anchor] = Finding(group, _reasons(group), anchor)
+    return list(findings.values())
+
+
+def _keys(change: Change) -> list[tuple[object, ...]]:
+    # All unstable results are one finding: no release is to blame for them.
+    boundary = () if change.severity == "unstable" else (change.old, change.new)
+    causes = [(cause.kind, cause.subject) for cause in change.causes if cause.kind != "unexplained"]
+    return [(*boundary, change.accepted, each) for each in [*causes] or [state_of(change)]]
+
+
+def _reasons(group: list[Occurrence]) -> list[Reason]:
+    reasons: dict[tuple[str, str], Reason] = {}
+    for history, change in group:
+        for cause in change.causes:
+            reason = Reason(history.scenario.name, cause)
+            first = reasons.setdefault((cause.kind, cause.subject), reason)
+            if first is not reason:
+                first.elsewhere.append(reason)
+    return list(reasons.values())

@@ -1,0 +1,90 @@
+"""A cause and its fix, in words."""
+
+import re
+from dataclasses import dataclass, field
+
+from harness.records import Cause, Place
+from harness.report.text import listing, one_line
+
+_KINDS = {
+    "default": "Changed default",
+    "data": "Changed data set",
+    "implementation": "Changed implementation",
+    "dependency": "Changed dependency",
+    "api": "Changed API",
+    "unexplained": "Unexplained",
+}
+
+
+@dataclass
+class Reason:
+    """A cause as one scenario met it, in words."""
+
+    scenario: str
+    cause: Cause
+    elsewhere: list["Reason"] = field(default_factory=list)  # the same cause in other scenarios
+
+    @property
+    def kind(self) -> str:
+        return _KINDS[self.cause.kind]
+
+    @property
+    def subject(self) -> str:
+        versions = self.cause.versions
+        return self.cause.subject + (f" {versions[0]} → {versions[1]}" if versions else "")
+
+    @property
+    def heading(self) -> str:
+        return f"{self.kind}: {self.subject}" if self.subject else self.kind
+
+    @property
+    def proof(self) -> str:
+        if not self.cause.verified:
+            return "not verified"
+        return "verified in part" if self.cause.partial else "verified"
+
+    @property
+    def place(self) -> str:
+        cause = self.cause
+        if cause.line is None:
+            return cause.file or ""
+        return str(Place(cause.file or self.scenario, cause.line, cause.cell))
+
+    @property
+    def edit(self) -> str:
+        """The fix as parameters, which holds for any line that has this cause."""
+        passed = ", ".join(f"{key}={value!r}" for key, value in (self.cause.fix or {}).items())
+        dropped = ", ".join(self.cause.drop)
+        return "; ".join(filter(None, [passed, dropped and f"remove {dropped}"]))
+
+    @property
+    def fix(self) -> str:
+        return self.cause.fixed_source or self.edit
+
+    @property
+    def reach(self) -> str:
+        """Where the fix was seen to work, and what it leaves."""
+        text = reach(self.cause.holds_on, self.cause.fails_on)
+        if self.cause.partial:
+            left = listing(self.cause.remaining) or "part of the results"
+            text += f" It leaves {left} changed."
+        return text.strip()
+
+    @property
+    def link(self) -> str:
+        return self.cause.link if re.fullmatch(r"https?://[\w./#%?=&~+-]+", self.cause.link) else ""
+
+
+def reach(holds_on: list[str], fails_on: dict[str, str]) -> str:
+    sentences = [f"Gave the old numbers on {_some(holds_on)}."] if holds_on else []
+    outcomes: dict[str, list[str]] = {}
+    for release, outcome in fails_on.items():
+        outcomes.setdefault(one_line(outcome, 110).rstrip("."), []).append(release)
+    sentences += [f"On {_some(releases)}: {outcome}." for outcome, releases in outcomes.items()]
+    return " ".join(sentences)
+
+
+def _some(releases: list[str]) -> str:
+    if len(releases) <= 3:
+        return listing(releases)
+    return f"{len(releases)} releases from {releases[0]} to {releases[-1]}"

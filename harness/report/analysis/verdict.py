@@ -1,0 +1,138 @@
+"""The answer to "can I upgrade?", which is yes only if everything ran and nothing moved."""
+
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Literal
+
+from harness.records import Document
+from harness.report.analysis.findings import Finding
+from harness.report.analysis.history import History, trouble, version
+from harness.report.analysis.states import State
+from harness.report.text import count, listing, one_line, span
+
+Tone = Literal["stop", "care", "unknown", "go"]
+
+_CLAUSES: dict[State, str] = {
+    "changed": "results change at {}",
+    "broken": "code breaks at {}",
+    "slight": "numbers shift slightly at {}",
+}
+
+
+@dataclass
+class Verdict:
+    tone: Tone
+    answer: str
+    detail: str
+    scope: str  # what was run
+    notes: list[str]  # the command's conclusions
+    gaps: list[str]  # what the answer does not cover
+
+
+def judge(document: Document, histories: list[History], findings: list[Finding]) -> Verdict:
+    gaps = _gaps(document, histories)
+    tone, answer, detail = _answer(histories, findings, complete=not gaps)
+    releases = document.releases
+    scope = count(len(histories), "test" if document.command == "pytest" else "scenario")
+    scope += f" on scikit-learn {span(releases)}" if releases else ""
+    scope += f" ({len(releases)} releases)" if len(releases) > 2 else ""
+    notes = [*document.notes, *_saved_models(histories)]
+    if document.command == "pytest":
+        notes.append(_supported(document, histories))
+    return Verdict(tone, answer, detail, scope, [one_line(note, 1000) for note in notes], gaps)
+
+
+def _answer(
+    histories: list[History], findings: list[Finding], *, complete: bool
+) -> tuple[Tone, str, str]:
+    boundaries: dict[State, set[str]] = {}
+    for finding in findings:
+        for occurrence in finding.occurrences:
+            if occurrence.change.accepted is None:
+                boundaries.setdefault(occurrence.state, set()).add(occurrence.change.new)
+    clauses = {
+        state: clause.format(listing(sorted(boundaries[state], key=version)))
+        for state, clause in _CLAUSES.items()
+        if state in boundaries
+    }
+    slight = clauses.pop("slight", "")
+    if clauses:
+        detail = _sentence(slight) if slight else ""
+        return "stop", "Not safe to upgrade as it is: " + "; ".join(clauses.values()) + ".", detail
+    if slight:
+        detail = "Of what was compared, no label changes and no score or prediction moves by 1%."
+        return "care", _sentence(slight), detail
+    if all(history.obstacle for history in histories):
+        return "unknown", "No verdict: nothing could be compared.", ""
+    if "unstable" in boundaries:
+        detail = "Seed what is random, so that those values can be compared too."
+        return "unknown", "No full verdict: some results differ from run to run.", detail
+    if not complete:
+        return "unknown", "No full verdict: not everything could be compared.", ""
+    if any(finding.change.accepted is not None for finding in findings):
+        return "go", "Nothing changed but what was accepted.", ""
+    if "fixed" in boundaries:
+        first = listing(sorted(boundaries["fixed"], key=version))
+        return "care", f"What failed before runs from {first}.", ""
+    if findings:
+        detail = "Only signs or the numbering of clusters differ."
+        return "go", "Safe to upgrade: the results are equivalent.", detail
+    detail = "Every recorded value agrees, within tolerance, on every release that was run."
+    return "go", "Safe to upgrade: the results are unchanged.", detail
+
+
+def _sentence(clause: str) -> str:
+    return f"{clause[0].upper()}{clause[1:]}."
+
+
+def _gaps(document: Document, histories: list[History]) -> list[str]:
+    """Sentences on what was not compared, each covering all the scenarios that share it."""
+    troubles: dict[tuple[str, str], list[str]] = {}
+    for history in histories:
+        for gap in _gaps_of(history, document.releases):
+            troubles.setdefault(gap, []).append(history.scenario.name)
+    gaps = [
+        one_line(f"{listing(names, 3)} {what}{why and ': '}{why}").rstrip(".") + "."
+        for (what, why), names in troubles.items()
+    ]
+    if document.shard:
+        gaps.insert(0, "This is shard {} of {}: merge them all first.".format(*document.shard))
+    return gaps
+
+
+def _gaps_of(history: History, asked: list[str]) -> list[tuple[str, str]]:
+    if history.obstacle:
+        whys = [trouble(run) for run in history.runs.values()]
+        return [(history.obstacle, next(filter(None, reversed(whys)), ""))]
+    gaps = []
+    mended = {change.old for change in history.scenario.changes if change.severity == "fixed"}
+    for stretch in history.stretches:
+        if stretch.state == "absent" and (stretch.runs or set(stretch.releases) & set(asked)):
+            gaps.append((f"did not run on {stretch.span}", stretch.trouble))
+        elif stretch.state == "broken" and not (stretch.change or stretch.releases[-1] in mended):
+            gaps.append((f"failed on {stretch.span}", stretch.trouble))
+    return gaps
+
+
+def _saved_models(histories: list[History]) -> list[str]:
+    verdicts = [cell.verdict for history in histories for cell in history.scenario.saved_models]
+    tried = len(verdicts) - verdicts.count("not run")
+    failed = tried - verdicts.count("same")
+    return [f"Saved models differ or fail in {failed} of {count(tried, 'load')}."] if failed else []
+
+
+def _supported(document: Document, histories: list[History]) -> str:
+    """A test that fails everywhere says nothing about any release, so it is left out."""
+    telling = [h for h in histories if any(run.status == "ok" for run in h.runs.values())]
+
+    def passes(release: str) -> bool:
+        runs = [history.runs.get(release) for history in telling]
+        statuses = {run.status if run else "unavailable" for run in runs}
+        return "ok" in statuses and statuses <= {"ok", "skipped"}
+
+    ranges = [span(list(group)) for passed, group in groupby(document.releases, passes) if passed]
+    if not ranges:
+        return "Supported releases: none. No release passes all of the tests."
+    never = len(histories) - len(telling)
+    proviso = f", leaving out {count(never, 'test')} that passed on none" if never else ""
+    return f"Supported releases: {listing(ranges, 8)}{proviso}."

@@ -1,0 +1,79 @@
+"""Chooses what to draw. Pictures are SVG, made from the recorded data."""
+
+from dataclasses import dataclass, field
+
+from harness.records import Run
+from harness.report.analysis import Analysis
+from harness.report.analysis.findings import Finding, Occurrence
+from harness.report.analysis.history import History
+from harness.report.analysis.states import harm
+from harness.report.pictures.canvas import Picture
+from harness.report.pictures.charts import draw_curves, draw_trends
+from harness.report.pictures.flips import draw_flips
+from harness.report.pictures.regions import disagreement, draw_regions, drawable
+
+MOST_ILLUSTRATED = 40
+
+
+@dataclass
+class Gallery:
+    by_scenario: dict[str, list[Picture]] = field(default_factory=dict)  # by slug
+    spotlight: Finding | None = None  # the largest change that raises no error
+    spotlight_pictures: list[Picture] = field(default_factory=list)
+
+
+def illustrate(analysis: Analysis) -> Gallery:
+    """Draws the scenarios that changed the most."""
+    gallery = Gallery()
+    for history in sorted(analysis.histories, key=lambda h: harm(h.worst)):
+        if len(gallery.by_scenario) < MOST_ILLUSTRATED and (pictures := _draw(history)):
+            gallery.by_scenario[history.slug] = pictures
+    for finding in analysis.findings:
+        if finding.state == "changed" and finding.change.accepted is None:
+            gallery.spotlight, gallery.spotlight_pictures = finding, _draw_spotlight(finding.lead)
+            break
+    return gallery
+
+
+def _draw(history: History) -> list[Picture]:
+    finished = [run for run in history.runs.values() if run.status == "ok"]
+    if not finished:
+        return []
+    occurrences = [Occurrence(history, change) for change in history.scenario.changes]
+    comparable = [each for each in occurrences if each.state == "changed" and _sides(each)]
+    largest = min(comparable, key=lambda each: each.rank, default=None)
+    sides = _sides(largest) if largest else []
+    pictures: list[Picture | None] = [
+        draw_regions(f"regions{index + 1}", run, regions, f"scikit-learn {run.release}")
+        for index, run in enumerate(sides or finished[-1:])
+        if (regions := list(drawable(run).values()))
+    ]
+    pictures += draw_curves(finished[-1])
+    if largest:
+        pictures.append(draw_flips(largest.change, *sides))
+    if occurrences:
+        pictures.append(draw_trends(history))
+    return [picture for picture in pictures if picture]
+
+
+def _sides(occurrence: Occurrence) -> list[Run]:
+    """The runs before and after, if they are the ones that the change was seen in."""
+    history, change = occurrence
+    runs = [history.runs[side] for side in (change.old, change.new) if side in history.runs]
+    return runs if len(runs) == 2 and change.old != change.new and not change.behind_fix else []
+
+
+def _draw_spotlight(occurrence: Occurrence) -> list[Picture]:
+    """The one classifier whose regions moved the most, or else the flipped predictions."""
+    if not (sides := _sides(occurrence)):
+        return []
+    before, after = map(drawable, sides)
+    moved = {call: disagreement(before[call], after[call]) for call in before if call in after}
+    if any(moved.values()):
+        call = max(moved, key=moved.__getitem__)
+        return [
+            draw_regions(word.lower(), run, [drawable(run)[call]], f"{word}: {run.release}")
+            for word, run in zip(("Before", "After"), sides, strict=True)
+        ]
+    flips = draw_flips(occurrence.change, *sides)
+    return [flips] if flips else []

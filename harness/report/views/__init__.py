@@ -1,0 +1,1 @@
+"""The terminal, Markdown and HTML forms of an analysis."""

@@ -1,0 +1,165 @@
+"""report.md, to be read on GitHub, and the short form for a pull-request comment."""
+
+from collections.abc import Iterator
+
+from harness.report.analysis import Analysis
+from harness.report.analysis.findings import Finding
+from harness.report.analysis.history import History
+from harness.report.analysis.reasons import Reason, reach
+from harness.report.analysis.states import LEGEND
+from harness.report.folder import PICTURES
+from harness.report.pictures import Gallery
+from harness.report.pictures.canvas import Picture
+from harness.report.text import clip, count, listing
+from harness.report.views import markdown_tables as tables
+from harness.report.views.markdown_text import block, bullets, code, folded, join, table, text
+
+_TONES = {"stop": "❌", "care": "⚠️", "unknown": "❔", "go": "✅"}
+_FINDINGS_IN_FULL = 10
+_SHORT_FINDINGS = 10
+_MOST_ITEMS = 6
+
+
+def short(analysis: Analysis) -> str:
+    findings = analysis.findings
+    pending = [entry for entry in analysis.deprecations if entry.pending]
+    blocks = [*_verdict(analysis, "### ")]
+    if findings:
+        blocks.append(_findings_table(findings[:_SHORT_FINDINGS]))
+    if len(findings) > _SHORT_FINDINGS:
+        blocks.append(f"The report has {count(len(findings) - _SHORT_FINDINGS, 'more finding')}.")
+    if pending:
+        lines = [f"{entry.when}: {entry.where}: {entry.message}" for entry in pending]
+        blocks += ["**Deprecated, and still to break**", _some(lines)]
+    if analysis.columns:
+        blocks.append(folded("Good and bad releases", tables.good_and_bad(analysis)))
+    return join(blocks) + "\n"
+
+
+def full(analysis: Analysis, gallery: Gallery) -> tuple[str, dict[str, str]]:
+    """The report, and the pictures that it shows, by path."""
+    files: dict[str, str] = {}
+
+    def show(prefix: str, pictures: list[Picture]) -> str:
+        paths = {f"{PICTURES}/{prefix}.{picture.name}.svg": picture for picture in pictures}
+        files.update({path: picture.svg for path, picture in paths.items()})
+        return "\n".join(f"![{text(each.caption)}]({path})" for path, each in paths.items())
+
+    blocks = ["# scikit-learn compatibility report", *_verdict(analysis, "")]
+    if spotlight := gallery.spotlight:
+        blocks.append(
+            f"The largest change that raises no error is at {text(spotlight.boundary)}, in "
+            f"{code(spotlight.lead.history.scenario.name)}: {text(spotlight.lead.summary)}"
+        )
+        blocks.append(show(spotlight.lead.history.slug, gallery.spotlight_pictures))
+    blocks += _findings(analysis)
+    blocks += [
+        "## Good and bad releases",
+        "A good release gives the results of the oldest one that finished, slight shifts aside.",
+        tables.good_and_bad(analysis),
+    ]
+    if analysis.deprecations:
+        blocks += ["## Deprecations", tables.deprecations(analysis)]
+    blocks.append("## Scenarios")
+    if len(analysis.histories) <= tables.FEW_SCENARIOS:
+        for history in analysis.histories:
+            blocks += _scenario(history)
+            blocks.append(show(history.slug, gallery.by_scenario.get(history.slug, [])))
+    else:
+        blocks += _many_scenarios(analysis)
+    key = (text(f"{symbol} {word}: {meaning}") for symbol, word, meaning in LEGEND.values())
+    blocks.append(folded("Key", bullets(key)))
+    return join(blocks) + "\n", files
+
+
+def _verdict(analysis: Analysis, heading: str) -> Iterator[str]:
+    verdict = analysis.verdict
+    yield f"{heading}{_TONES[verdict.tone]} **{text(verdict.answer)}**"
+    yield text(f"{verdict.scope}. {verdict.detail}")
+    yield _some(verdict.notes, limit=20, width=1000)
+    if verdict.gaps:
+        yield "**Not compared**"
+        yield _some(verdict.gaps)
+
+
+def _some(lines: list[str], limit: int = _MOST_ITEMS, width: int = 300) -> str:
+    more = [f"{len(lines) - limit} more are in report.html."] if len(lines) > limit else []
+    return bullets([*(text(clip(line, width)) for line in lines[:limit]), *more])
+
+
+def _findings(analysis: Analysis) -> Iterator[str]:
+    findings = analysis.findings
+    if findings:
+        yield "## Findings"
+        yield "" if analysis.document.explained else "Causes were not looked for in this run."
+    for number, finding in enumerate(findings[:_FINDINGS_IN_FULL], 1):
+        yield f"### {number}. {text(f'{finding.boundary}: {finding.label}')}"
+        lead = finding.lead
+        yield f"{code(lead.history.scenario.name)}: {text(lead.summary)}"
+        shifts = [f"{code(name)} {text(f'{old} → {new}')}" for name, old, new in lead.shifts]
+        yield bullets([*shifts, *map(text, finding.remarks)])
+        for reason in finding.reasons:
+            yield from _reason(reason)
+        if others := finding.occurrences[1:]:
+            lines = (f"{code(o.history.scenario.name)}: {text(o.summary)}" for o in others)
+            yield folded(f"Also in {count(len(others), 'other scenario')}", bullets(lines))
+    if len(findings) > _FINDINGS_IN_FULL:
+        yield "### Further findings"
+        yield _findings_table(findings[_FINDINGS_IN_FULL:])
+
+
+def _reason(reason: Reason) -> Iterator[str]:
+    cause = reason.cause
+    link = f" [Changelog]({reason.link})" if reason.link else ""
+    yield f"**{text(reason.heading)}** ({reason.proof}). {text(cause.summary)}{link}"
+    yield f"> {text(cause.quote)}" if cause.quote else ""
+    yield f"At {code(reason.place)}:" if reason.place else ""
+    if cause.source and cause.fixed_source:
+        lines = [f"- {line}" for line in cause.source.splitlines()]
+        lines += [f"+ {line}" for line in cause.fixed_source.splitlines()]
+        yield block("\n".join(lines), "diff")
+    else:
+        yield block(cause.source, "python") if cause.source else ""
+        yield f"Fix: {code(reason.fix)}" if reason.fix else ""
+    yield text(reason.reach)
+
+
+def _findings_table(findings: list[Finding]) -> str:
+    def cause(reason: Reason) -> str:
+        place = f" at {code(reason.place)}" if reason.place else ""
+        fix = f", fix {code(reason.edit or reason.fix)}" if reason.fix else ""
+        return f"{text(clip(reason.heading, 120))}{place}{fix} ({reason.proof})"
+
+    def row(finding: Finding) -> list[str]:
+        more = [f"{len(finding.reasons) - 3} more"] if len(finding.reasons) > 3 else []
+        return [
+            text(finding.boundary),
+            text(finding.label + ("" if finding.change.accepted is None else ", accepted")),
+            text(clip(f"{finding.scope}: {finding.lead.summary}", 300)),
+            "<br>".join([*map(cause, finding.reasons[:3]), *more]),
+        ]
+
+    return table(["Releases", "Result", "What", "Cause"], map(row, findings))
+
+
+def _scenario(history: History) -> Iterator[str]:
+    scenario = history.scenario
+    yield f"### {text(scenario.name)}"
+    yield text(scenario.title)
+    yield tables.stretches(history)
+    yield bullets(map(text, scenario.notes))
+    if patch := scenario.patch:
+        tried = text(reach(patch.holds_on, patch.fails_on))
+        yield folded("The fixes as a patch", join([block(patch.diff, "diff"), tried]))
+    yield from tables.saved_models(history)
+
+
+def _many_scenarios(analysis: Analysis) -> Iterator[str]:
+    if others := [history for history in analysis.histories if not history.unchanged]:
+        yield tables.timelines(others)
+    if same := [code(h.scenario.name) for h in analysis.histories if h.unchanged]:
+        yield folded(f"{len(same)} are the same on every release", listing(same, len(same)))
+    for history in analysis.histories:
+        if history.scenario.saved_models:
+            yield f"### {text(history.scenario.name)}"
+            yield from tables.saved_models(history)

@@ -1,0 +1,91 @@
+"""The tables of the Markdown reports."""
+
+from collections.abc import Iterator
+
+from harness.report.analysis import Analysis
+from harness.report.analysis.history import History, Stretch
+from harness.report.analysis.saved_models import MARKS, model_grids
+from harness.report.analysis.standing import Standing, standings, tally
+from harness.report.text import clip, span
+from harness.report.views.markdown_text import bullets, code, table, text
+
+# Past this many scenarios, a column or a section for each no longer fits a page.
+FEW_SCENARIOS = 10
+
+_STANDINGS: dict[Standing, str] = {"good": "✅ good", "bad": "❌ bad", "unknown": "❔ unknown"}
+
+
+def good_and_bad(analysis: Analysis) -> str:
+    histories, columns = analysis.histories, analysis.columns
+    if len(histories) > FEW_SCENARIOS:
+        counted = (
+            [text(span(column)), *(str(counts[standing]) for standing in _STANDINGS)]
+            for column, counts in zip(columns, tally(histories, columns), strict=True)
+        )
+        return table(["scikit-learn", *_STANDINGS.values()], counted)
+    every = [standings(history) for history in histories]
+    rows = (
+        [text(span(column)), *(_standing(column, *each[column[0]]) for each in every)]
+        for column in columns
+    )
+    return table(["scikit-learn", *(text(h.scenario.name) for h in histories)], rows)
+
+
+def _standing(column: list[str], standing: Standing, stretch: Stretch) -> str:
+    if standing == "unknown":
+        return text(stretch.label if stretch.state != "fixed" else "? runs again")
+    word = "💥 fails" if stretch.state == "broken" else _STANDINGS[standing]
+    return word if any(run.release in column for run in stretch.runs) else f"*{word} (inferred)*"
+
+
+def stretches(history: History) -> str:
+    def row(stretch: Stretch) -> list[str]:
+        figures = dict(history.figures(stretch))
+        inferred = f", *{len(stretch.inferred)} inferred*" if stretch.inferred else ""
+        moved = stretch.change.summary if stretch.change else ""
+        return [
+            text(stretch.span),
+            f"{stretch.run_count}{inferred}",
+            text(stretch.label),
+            *(text(figures.get(name, "")) for name in history.headline),
+            text(clip(stretch.trouble or moved, 160)),
+        ]
+
+    header = ["scikit-learn", "Run", "Result", *map(code, history.headline), "What happened"]
+    return table(header, map(row, history.stretches))
+
+
+def timelines(histories: list[History]) -> str:
+    """A line for each scenario, naming the releases at which it enters a state."""
+
+    def steps(history: History) -> Iterator[str]:
+        for stretch in history.stretches:
+            step = text(f"{stretch.releases[0]} {stretch.label}")
+            yield f"**{step}**" if stretch.state in ("broken", "changed") else step
+
+    rows = ([code(history.scenario.name), ", ".join(steps(history))] for history in histories)
+    return table(["Scenario", "From each release on"], rows)
+
+
+def deprecations(analysis: Analysis) -> str:
+    rows = (
+        [
+            f"**{entry.when}**" if entry.pending else f"{entry.when} (no longer warns)",
+            text(entry.warned),
+            code(entry.where),
+            text(clip(entry.message, 240)),
+        ]
+        for entry in analysis.deprecations
+    )
+    return table(["Due in", "Warned on", "Where", "Warning"], rows)
+
+
+def saved_models(history: History) -> Iterator[str]:
+    for grid in model_grids(history.scenario):
+        yield f"Saved model {code(grid.model)}:"
+        rows = (
+            [text(saved), *(f"{MARKS[c.verdict][0]} {c.verdict}" if c else "" for c in cells)]
+            for saved, cells in grid.rows.items()
+        )
+        yield table(["Saved on ↓, loaded on →", *map(text, grid.loaded_on)], rows)
+        yield bullets(text(f"{where}: {detail}") for where, detail in grid.troubles)

@@ -1,0 +1,77 @@
+"""report.html: one file that needs no network."""
+
+import base64
+import hashlib
+from functools import cache
+from importlib.resources import files
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+
+from harness.report.analysis import Analysis
+from harness.report.analysis.history import Stretch, version
+from harness.report.analysis.reasons import reach
+from harness.report.analysis.saved_models import MARKS, model_grids
+from harness.report.analysis.states import LEGEND, harm
+from harness.report.folder import stamp
+from harness.report.pictures import Gallery
+from harness.report.text import clip, count, listing, printable
+from harness.report.views.page_data import scenario_json
+
+# Above this many values in all, arrays are shown by their first few items.
+_MANY_VALUES = 20_000
+
+
+@cache
+def template() -> Template:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(clip=clip, counted=count, listing=listing, ticks=_ticks)
+    style, script = (
+        files(__package__).joinpath("templates", name).read_text(encoding="utf-8")
+        for name in ("page.css", "page.js")
+    )
+    environment.globals.update(
+        style=style,
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        stamp=stamp("report.html"),
+        legend=LEGEND,
+        marks=MARKS,
+        model_grids=model_grids,
+        reach=reach,
+    )
+    for name in environment.list_templates(extensions=["html"]):
+        environment.get_template(name)
+    return environment.get_template("page.html")
+
+
+def render(analysis: Analysis, gallery: Gallery) -> str:
+    histories = analysis.histories
+    values = sum(len(run.values) for history in histories for run in history.runs.values())
+    preview_items = 8 if values > _MANY_VALUES else 200
+    page = template().render(
+        document=analysis.document,
+        verdict=analysis.verdict,
+        findings=analysis.findings,
+        deprecations=analysis.deprecations,
+        columns=analysis.columns,
+        starts={column[0] for column in analysis.columns},
+        states={stretch.state for history in histories for stretch in history.stretches},
+        # A long grid leads with what went wrong; a short one keeps the user's order.
+        histories=sorted(histories, key=lambda h: harm(h.worst) if len(histories) > 20 else 0),
+        gallery=gallery,
+        data={history.slug: scenario_json(history, preview_items) for history in histories},
+    )
+    return printable(page)
+
+
+def _ticks(stretch: Stretch) -> str:
+    """A full dot for each release that was run, and a hollow one for each that is inferred."""
+    dots = {run.release: "●" for run in stretch.runs if run.ran}
+    dots.update(dict.fromkeys(stretch.inferred, "○"))
+    return "".join(dots[release] for release in sorted(dots, key=version))

@@ -1,0 +1,123 @@
+"""What the page's script needs to open a cell or compare two releases of one scenario.
+
+Whatever releases have in common is stored once, in a pool, and referred to by position.
+"""
+
+import shlex
+from typing import Any
+
+import msgspec
+
+from harness.records import Run
+from harness.report.analysis.history import History, trouble
+from harness.report.analysis.standing import values_agree
+from harness.report.text import clip, printable
+from harness.report.values import is_inner, preview
+
+_MOST_VALUES = 300
+_LONGEST_TEXT = 20_000
+
+
+class _Pool:
+    def __init__(self) -> None:
+        self.positions: dict[bytes, int] = {}
+
+    def add(self, item: object) -> int:
+        return self.positions.setdefault(msgspec.json.encode(item), len(self.positions))
+
+
+def scenario_json(history: History, preview_items: int) -> str:
+    """JSON that is safe inside a script element."""
+    pool = _Pool()
+    runs = list(history.runs.values())
+    names = list(dict.fromkeys(name for run in runs for name in run.values))
+    names.sort(key=lambda name: (is_inner(name), name not in history.moved))
+    labels = {run.release: stretch.label for stretch in history.stretches for run in stretch.runs}
+    data = {
+        "name": history.scenario.name,
+        "command": shlex.join(history.scenario.command),
+        "runs": [{"label": labels[run.release], **_run(run, pool)} for run in runs],
+        "stretches": [
+            {"runs": [run.release for run in stretch.runs], "inferred": stretch.inferred}
+            for stretch in history.stretches
+        ],
+        "values": [
+            *(_value(name, history, pool, preview_items) for name in names[:_MOST_VALUES]),
+            *_parameters(runs, pool),
+        ],
+        "more": max(0, len(names) - _MOST_VALUES),
+        "pool": [msgspec.Raw(item) for item in pool.positions],
+    }
+    return msgspec.json.encode(data).decode().replace("<", "\\u003c")
+
+
+def _run(run: Run, pool: _Pool) -> dict[str, Any]:
+    warnings = [
+        f"{warning.place or ''} {warning.category}: {warning.message}".strip()
+        for warning in run.warnings
+    ]
+    return {
+        "release": run.release,
+        "ran": run.ran,
+        "trouble": trouble(run),
+        "environment": pool.add({"python": run.python, **run.packages} if run.python else {}),
+        "warnings": pool.add(_bounded("\n\n".join(warnings))),
+        "traceback": pool.add(_bounded(run.error.traceback if run.error else "")),
+        "output": pool.add(_bounded(run.output)),
+        "omitted": pool.add(_bounded("\n".join(run.omitted))),
+    }
+
+
+def _bounded(text: str) -> str:
+    return printable(clip(text, _LONGEST_TEXT))
+
+
+def _value(name: str, history: History, pool: _Pool, preview_items: int) -> dict[str, Any]:
+    """A value on every run. Runs with one group number agree within tolerance."""
+    texts: list[int | None] = []
+    groups: list[int | None] = []
+    leaders: list[Run] = []
+    seen: dict[bytes, tuple[int, int]] = {}
+    role = ""
+    for run in history.runs.values():
+        text = group = None
+        if name in run.values:
+            about = run.about.get(name)
+            role = about.role if about else role
+            key = msgspec.json.encode(run.values[name])
+            if key not in seen:
+                shown = pool.add(printable(preview(run.values[name], about, preview_items)))
+                seen[key] = shown, _group(name, run, leaders)
+            text, group = seen[key]
+        texts.append(text)
+        groups.append(group)
+    return {"name": name, "role": role, "texts": texts, "groups": groups}
+
+
+def _group(name: str, run: Run, leaders: list[Run]) -> int:
+    for index in reversed(range(len(leaders))):
+        if values_agree(name, leaders[index], run):
+            return index
+    leaders.append(run)
+    return len(leaders) - 1
+
+
+def _parameters(runs: list[Run], pool: _Pool) -> list[dict[str, Any]]:
+    """The parameters in effect that are not the same on every release that has them."""
+    settings: dict[tuple[str, str], list[Any]] = {}
+    absent = object()
+    for index, run in enumerate(runs):
+        for call in run.calls:
+            if call.method == "fit" or (call.parent is None and call.fitted_by is None):
+                for parameter, value in call.in_effect.items():
+                    if (call.name, parameter) not in settings:
+                        settings[call.name, parameter] = [absent] * len(runs)
+                    settings[call.name, parameter][index] = value
+    rows = []
+    for (call_name, parameter), values in settings.items():
+        present = [value for value in values if value is not absent]
+        if present.count(present[0]) < len(present):
+            texts = [None if v is absent else pool.add(clip(repr(v), 200)) for v in values]
+            name = f"{call_name} {parameter}"
+            rows.append({"name": name, "role": "parameter", "texts": texts, "groups": texts})
+    return rows[:_MOST_VALUES]

@@ -1,0 +1,170 @@
+"""Documents for the report's tests. Their changes come from the real comparison."""
+
+import random
+from itertools import pairwise
+
+import numpy as np
+
+from harness.compare import Comparer
+from harness.records import (
+    FORMAT,
+    About,
+    Call,
+    Cause,
+    Document,
+    Experiment,
+    Failure,
+    Patch,
+    Place,
+    Region,
+    Run,
+    RunWarning,
+    SavedModelCell,
+    ScenarioResult,
+)
+
+ROLES = {"labels": "labels", "coef": "fitted", "iterations": "diagnostic"}
+TYPES = {"f": "float64", "i": "int", "U": "str"}
+
+
+def run(release, status="ok", values=None, **fields):
+    values = ({"accuracy": 0.9} if status == "ok" else {}) if values is None else values
+    about = {
+        name: About(ROLES.get(name, "recorded"), TYPES[array.dtype.kind], array.shape)
+        for name, array in zip(values, map(np.array, values.values()), strict=True)
+    }
+    if status == "error":
+        fields.setdefault("error", Failure("TypeError", "no penalty", "Traceback: no penalty"))
+    packages = {"scikit-learn": release, "numpy": "1.17.0"}
+    return Run(
+        release=release,
+        status=status,
+        python="3.7.12",
+        packages=packages,
+        values=values,
+        about=about,
+        **fields,
+    )
+
+
+def scenario(name, *runs, causes=None, **fields):
+    ran = [each for each in runs if each.ran]
+    changes = [change for pair in pairwise(ran) if (change := Comparer().change(*pair))]
+    for change in changes:
+        change.causes = (causes or {}).get(change.new, [])
+    command = ["harness", "run", f"{name}.py"]
+    return ScenarioResult(name=name, runs=list(runs), changes=changes, command=command, **fields)
+
+
+def scored(name, accuracies, **fields):
+    runs = (run(release, values={"accuracy": value}) for release, value in accuracies.items())
+    return scenario(name, *runs, **fields)
+
+
+def document(*scenarios, **fields):
+    fields.setdefault("releases", list(dict.fromkeys(r.release for s in scenarios for r in s.runs)))
+    return Document(format=FORMAT, scenarios=list(scenarios), explained=True, **fields)
+
+
+def solver_cause():
+    return Cause(
+        kind="default",
+        subject="LogisticRegression.solver",
+        file="train.py",
+        line=12,
+        source="model = LogisticRegression()",
+        summary="The default went from 'liblinear' to 'lbfgs'.",
+        verified=True,
+        fix={"solver": "liblinear"},
+        fixed_source='model = LogisticRegression(solver="liblinear")',
+        holds_on=["0.22", "1.3.2"],
+        experiments=[Experiment("0.22", "solver='liblinear'", "restores the old numbers")],
+    )
+
+
+def story():
+    """A silent collapse at 0.22, a slight shift at 1.4.0 and a break at 1.10.0."""
+
+    def fitted(release, intercept, **fields):
+        old = intercept > -0.1
+        values = {
+            "accuracy": 0.82 if old else 0.44,
+            "intercept": intercept,
+            "labels": [0, 1, 1, 0, 1] if old else [0] * 5,
+            "coef": [[0.007, 0.02]],
+            "step": [-0.5, -0.24, 0.0, 0.5],
+            "loss": [0.70, 0.68, 0.69, 0.75],
+        }
+        rows = ["0001", "0011", "0111"] if old else ["0000"] * 3
+        points = [(0.2, 0.2, 0)], [(0.8, 0.8, 1)]
+        region = Region("fit@12", "LogisticRegression", ["0", "1"], (0, 1, 0, 1), rows, *points)
+        solver = {"solver": "liblinear" if old else "lbfgs"}
+        call = Call("fit@12", "LogisticRegression", "fit", in_effect=solver)
+        made = run(release, values=values, regions=[region], calls=[call], **fields)
+        made.about["loss"].against = "step"
+        return made
+
+    warning = RunWarning(
+        "FutureWarning",
+        "'penalty' was deprecated in version 1.8 and will be removed in 1.10.",
+        Place("train.py", 12),
+        deprecation=True,
+    )
+    train = scenario(
+        "train",
+        fitted("0.20.4", -0.003),
+        fitted("0.21.3", -0.003 + 1e-12),
+        fitted("0.22", -0.24119592, output="all done"),
+        fitted("1.3.2", -0.24119592),
+        fitted("1.4.0", -0.24119744),
+        fitted("1.9.1", -0.24119744, warnings=[warning]),
+        run("1.10.0", "error"),
+        causes={"0.22": [solver_cause()]},
+        inferred=["0.23.2", "1.0.2"],
+    )
+    steady = scored("steady", dict.fromkeys(["0.20.4", "1.10.0"], 0.9))
+    return document(train, steady, releases=["0.20.4", "1.10.0"])
+
+
+def saying(text):
+    """The story, with `text` wherever users' text can go."""
+    made = story()
+    train = made.scenarios[0]
+    made.notes, made.platform = [text], text
+    train.name, train.title, train.notes, train.command = text, text, [text], [text]
+    train.patch = Patch(text, fails_on={"1.10.0": text})
+    train.saved_models = [SavedModelCell(text, "0.22", "1.4.0", "differs", text)]
+    for each in train.runs:
+        each.output, each.omitted, each.packages[text] = text, [text], text
+        each.values = {text: text, **each.values}
+        each.about = {text: About("recorded", "str"), **each.about}
+        each.warnings = [RunWarning(text, text, Place(text, 1), deprecation=True)]
+        for region in each.regions:
+            region.subject, region.classes = text, [text, "1"]
+    train.runs[-1].error = Failure(text, text, text)
+    for change in train.changes:
+        change.summary, change.callouts, change.unstable = text, [text], [text]
+        texts = ("subject", "file", "source", "summary", "fixed_source", "quote", "link")
+        experiments = [Experiment("0.22", text, text)]
+        words = dict.fromkeys(texts, text)
+        change.causes = [
+            Cause(kind="api", line=1, fix={text: text}, experiments=experiments, **words)
+        ]
+        for difference in change.differences:
+            difference.summary = text
+    made.scenarios.append(scenario(f"{text} 2", run("0.22", "unavailable", reason=text)))
+    return made
+
+
+def crowd(scenarios, releases):
+    """Many scenarios, of which every other one changes somewhere."""
+    chance = random.Random(0)
+    names = [f"1.{minor}.0" for minor in range(releases)]
+    made = []
+    for number in range(scenarios):
+        turn = chance.randrange(1, releases) if number % 2 else releases
+        cause = Cause(kind="implementation", subject=f"Estimator{number}")
+        accuracies = {name: 0.9 if at < turn else 0.5 for at, name in enumerate(names)}
+        causes = {name: [cause] for name in names}
+        made.append(scored(f"Estimator{number}", accuracies, causes=causes))
+    return document(*made, command="atlas")
