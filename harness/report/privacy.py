@@ -17,6 +17,7 @@ _SECRET_NAME = re.compile(
 )
 # Shorter values are switches such as "true", which also occur in ordinary text.
 _SHORTEST_SECRET = 6
+_RELEASE = re.compile(r"\d+(\.\d+)+(\.?[a-z]+\d+)?")  # as in CACHE_KEY=1.10.0
 _URL_CREDENTIALS = re.compile(r"(?<=://)[^/\s\"'<>]+(?=@)")
 _ANY_HOME = r"(?<![\w.])(?:/home/|/Users/|[A-Za-z]:(?:\\+|/)Users(?:\\+|/))[\w.-]+"
 
@@ -33,8 +34,10 @@ def _secrets() -> list[str]:
         if _SECRET_NAME.search(name):
             found.add(value.strip())
         found.update(login.split(":", 1)[-1] for login in _URL_CREDENTIALS.findall(value))
-    long_enough = [secret for secret in found if len(secret) >= _SHORTEST_SECRET]
-    return sorted((s for s in long_enough if s.isprintable() or "\n" in s), key=len, reverse=True)
+    secrets = (s for s in found if len(s) >= _SHORTEST_SECRET and not _RELEASE.fullmatch(s))
+    # Undecodable bytes cannot occur in a document. The longest goes first: it may hold another.
+    usable = (s for s in secrets if s.isprintable() or s.isascii())
+    return sorted(usable, key=lambda secret: (-len(secret), secret))
 
 
 class _Scrubber:

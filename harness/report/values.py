@@ -9,7 +9,7 @@ from harness.report.text import clip, one_line
 
 def is_inner(name: str) -> bool:
     """Whether the value comes from a call that scikit-learn made, not the user."""
-    return ">" in name
+    return "@" in name.rpartition(">")[0]
 
 
 def flatten(value: Any) -> list[Any]:

@@ -97,7 +97,7 @@ def story():
         }
         rows = ["0001", "0011", "0111"] if old else ["0000"] * 3
         points = [(0.2, 0.2, 0)], [(0.8, 0.8, 1)]
-        region = Region("fit@12", "LogisticRegression", ["0", "1"], (0, 1, 0, 1), rows, *points)
+        region = Region("fit@12", "LogisticRegression", ["0", "1"], (0.0, 1.0) * 2, rows, *points)
         solver = {"solver": "liblinear" if old else "lbfgs"}
         call = Call("fit@12", "LogisticRegression", "fit", in_effect=solver)
         made = run(release, values=values, regions=[region], calls=[call], **fields)

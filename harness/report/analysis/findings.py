@@ -78,7 +78,7 @@ class Finding:
         if change.behind_fix:
             remarks.append("Hidden behind an earlier error: seen once its fix was applied.")
         if change.unstable:
-            remarks.append(f"Left out as unstable: {listing(change.unstable)}.")
+            remarks.append(f"Left out as unstable: {one_line(listing(change.unstable))}.")
         if change.accepted is not None:
             remarks.append(f"Accepted: {one_line(change.accepted)}")
         return remarks
@@ -114,7 +114,9 @@ def _keys(change: Change) -> list[tuple[object, ...]]:
     # All unstable results are one finding: no release is to blame for them.
     boundary = () if change.severity == "unstable" else (change.old, change.new)
     causes = [(cause.kind, cause.subject) for cause in change.causes if cause.kind != "unexplained"]
-    return [(*boundary, change.accepted, each) for each in [*causes] or [state_of(change)]]
+    if not causes:
+        return [(*boundary, change.accepted, state_of(change))]
+    return [(*boundary, change.accepted, cause) for cause in causes]
 
 
 def _reasons(group: list[Occurrence]) -> list[Reason]:

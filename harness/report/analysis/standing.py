@@ -61,5 +61,5 @@ def values_agree(name: str, first: Run, second: Run) -> bool:
         return False
     try:
         return agree(first.values[name], first.about[name], second.values[name], second.about[name])
-    except (ValueError, TypeError, KeyError):
+    except (ValueError, TypeError, KeyError, OverflowError):
         return False  # edited by hand, so that it no longer fits its description

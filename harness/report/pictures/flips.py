@@ -3,7 +3,7 @@
 from harness.records import Change, Run
 from harness.report.pictures.canvas import ALERT, Canvas, Picture, box, hue
 from harness.report.text import clip
-from harness.report.values import flatten, is_inner, number
+from harness.report.values import flatten, number
 
 _PER_LINE = 50
 _MOST_ROWS = 200
@@ -15,7 +15,7 @@ _SYMBOLS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 def draw_flips(change: Change, old: Run, new: Run) -> Picture | None:
     for difference in change.differences:
         name = difference.name
-        if difference.role != "labels" or is_inner(name):
+        if difference.role != "labels" or difference.severity != "predictions":
             continue
         if name not in old.values or name not in new.values:
             continue

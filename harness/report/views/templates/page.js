@@ -4,7 +4,7 @@
 
 const byId = (id) => document.getElementById(id);
 const dialog = byId("cell");
-let slug = "";
+let slug = "";  // of the scenario in the dialog
 
 function element(tag, className, ...children) {
   const node = document.createElement(tag);
@@ -101,9 +101,12 @@ function openCell(scenario, release, other) {
 function follow() {
   const [kind, ...rest] = location.hash.slice(1).split("/").map(decodeURIComponent);
   if (kind === "cell") return openCell(...rest);
+  slug = "";
   dialog.close();
-  const target = byId(kind);
-  if (target instanceof HTMLDetailsElement) target.open = true;
+  if (byId(kind) instanceof HTMLDetailsElement) {
+    for (let node = byId(kind); node; node = node.parentElement.closest("details")) node.open = true;
+    byId(kind).scrollIntoView();
+  }
 }
 
 function filterGrid() {
@@ -136,9 +139,8 @@ dialog.addEventListener("change", () => {
   follow();
 });
 dialog.addEventListener("close", () => {
-  if (!dialog.open && location.hash.startsWith("#cell/")) {
-    history.replaceState(null, "", location.href.split("#")[0]);
-  }
+  // Closed by the reader, not by a link: forget the address, so that the cell can open again.
+  if (slug && !dialog.open) history.replaceState(null, "", location.href.split("#")[0]);
 });
 document.addEventListener("click", ({ target }) => {
   if (target.matches(".copy button")) copy(target);
@@ -147,7 +149,7 @@ byId("grid").addEventListener("input", filterGrid);
 
 let openedForPrint = [];
 addEventListener("beforeprint", () => {
-  openedForPrint = [...document.querySelectorAll(".finding:not([open]), #verdict details:not([open])")];
+  openedForPrint = [...document.querySelectorAll(":is(.finding, .more, #verdict details):not([open])")];
   for (const details of openedForPrint) details.open = true;
 });
 addEventListener("afterprint", () => {

@@ -1,0 +1,121 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from harness.report import write_results
+from tests.report.documents import crowd, saying, story
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if chromium is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=chromium, args=["--disable-gpu", "--disable-quic"]
+        )
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    """Opens a report. Any script error, blocked resource or request fails the test."""
+    context = browser.new_context(permissions=["clipboard-read", "clipboard-write"], offline=True)
+    page = context.new_page()
+    faults = []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("console", lambda message: faults.append(message.text))
+    page.on("request", lambda r: None if r.is_navigation_request() else faults.append(r.url))
+
+    def open_report(made, fragment=""):
+        page.goto(write_results(made, tmp_path).as_uri() + fragment)
+        return page
+
+    yield open_report
+    context.close()
+    assert not faults
+
+
+def test_the_first_screen_tells_the_story_and_the_fix_can_be_copied(visit):
+    page = visit(story())
+    expect(page.locator("h1")).to_contain_text("results change at 0.22")
+    for words in ("0.82 → 0.44", "LogisticRegression.solver", "one class everywhere"):
+        expect(page.locator("#spotlight").get_by_text(words)).to_be_in_viewport()
+    finding = page.locator(".finding.changed")
+    finding.get_by_text("1 experiment").click()
+    expect(finding.get_by_text("restores the old numbers")).to_be_visible()
+    finding.get_by_role("button", name="Copy").click()
+    expect(finding.get_by_role("button", name="Copied")).to_be_visible()
+    copied = page.evaluate("navigator.clipboard.readText()")
+    assert copied == 'model = LogisticRegression(solver="liblinear")'
+
+
+def test_a_cell_opens_and_closes_by_keyboard(visit):
+    page = visit(story())
+    cell = page.locator("#grid td.broken a")
+    cell.focus()
+    page.keyboard.press("Enter")
+    for words in ("Traceback: no penalty", "harness run train.py -r 1.10.0", "3.7.12"):
+        expect(page.locator("dialog")).to_contain_text(words)
+    page.keyboard.press("Escape")
+    expect(page.locator("dialog")).to_be_hidden()
+    expect(cell).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(page.locator("dialog")).to_be_visible()
+
+
+def test_any_two_releases_compare_within_tolerance(visit):
+    page = visit(story(), "#cell/train/0.20.4")
+    differing = page.locator("dialog .differs")
+    page.get_by_label("Compare with").select_option("1.9.1")
+    expect(differing.filter(has_text="intercept")).to_contain_text("-0.24119744")
+    expect(differing.filter(has_text="solver")).to_contain_text("'liblinear''lbfgs'")
+    expect(differing.filter(has_text="warnings")).to_contain_text("'penalty' was deprecated")
+    page.get_by_label("Compare with").select_option("0.21.3")
+    page.get_by_label("Only what differs").uncheck()
+    expect(page.locator("dialog")).to_contain_text("intercept")
+    expect(differing).to_have_text(["≠ scikit-learn0.20.40.21.3"])
+
+
+def test_every_link_leads_somewhere(visit):
+    page = visit(story(), "#finding-train-1.4.0")
+    expect(page.locator(".finding.slight")).to_have_attribute("open", "")
+    for link in page.eval_on_selector_all("a", "all => [...new Set(all.map(a => a.hash))]"):
+        page.evaluate("link => { location.hash = link }", link)
+        if link.startswith("#cell/"):
+            expect(page.locator("#cell-title")).to_contain_text(link.split("/")[2])
+        else:
+            expect(page.locator(f'[id="{link[1:]}"]')).to_be_visible()
+
+
+def test_a_large_grid_can_be_filtered(visit):
+    page = visit(crowd(60, 20))
+    rows = page.locator("#grid tbody tr:visible")
+    page.get_by_label("Hide unchanged").check()
+    expect(rows).to_have_count(30)
+    page.get_by_label("Filter").fill("estimator59")
+    expect(rows).to_have_count(1)
+
+
+def test_users_text_stays_text(visit):
+    text = "\"'></script><!--<marquee id=injected>&amp;{{ 1 }}"
+    page = visit(saying(text))
+    page.locator("#grid td.broken a").click()
+    expect(page.locator("dialog")).to_contain_text(text)
+    expect(page.locator("#grid tbody th").first).to_have_text(text)
+    expect(page.locator("#injected")).to_have_count(0)
+
+
+def test_dark_narrow_and_print(visit):
+    page = visit(story())
+    body = page.locator("body")
+    page.emulate_media(color_scheme="dark")
+    expect(body).to_have_css("background-color", "rgb(13, 17, 23)")
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    page.emulate_media(media="print")
+    expect(body).to_have_css("background-color", "rgb(255, 255, 255)")
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    expect(page.locator(".finding:not([open])")).to_have_count(0)
