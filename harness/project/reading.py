@@ -13,7 +13,7 @@ MAX_FILE_BYTES = 256 * 2**20
 @contextmanager
 def reading(path: Path, kind: str, *faults: type[Exception]) -> Iterator[None]:
     """Report an unreadable or oversized file, or one of a parser's `faults`, as wrong input."""
-    malformed = (ValueError, RecursionError, *faults)
+    malformed: tuple[type[Exception], ...] = (ValueError, RecursionError, *faults)
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise UsageError(

@@ -21,6 +21,8 @@ def find_scripts(paths: Sequence[Path]) -> list[Path]:
             raise UsageError(f"{path} does not exist. {_suggest(path)}")
         elif path.suffix.lower() not in _SUFFIXES or not path.is_file():
             raise UsageError(f"{path} is not a script. Name a .py file, an .ipynb or a folder.")
+        elif not read_source(path).cells:
+            raise UsageError(f"{path} has no code cell, so there is nothing to run.")
         else:
             scripts.append(path.parent.resolve() / path.name)
     return list(dict.fromkeys(scripts))
@@ -35,13 +37,14 @@ def _scripts_in(folder: Path) -> list[Path]:
         and path.name not in _TOOLING
         and path.is_file()
     ]
+    sources = [source for source in map(read_source, candidates) if source.cells]
     imported = {
-        f"{name.lstrip('.').partition('.')[0]}.py"
-        for path in candidates
-        for name in scan_source(read_source(path)).imports
-        if name.lstrip(".").partition(".")[0] != path.stem or path.suffix != ".py"
+        module
+        for source in sources
+        for name in scan_source(source).imports
+        if (module := name.lstrip(".").partition(".")[0] + ".py") != source.path.name
     }
-    scripts = [path for path in candidates if path.name not in imported]
+    scripts = [source.path for source in sources if source.path.name not in imported]
     if not scripts:
         raise UsageError(f"{folder} holds no script or notebook to run. Name the files.")
     return scripts

@@ -40,6 +40,8 @@ PROVIDERS: dict[str, tuple[str, ...]] = {
     "yaml": ("pyyaml",),
 }
 
+WELL_KNOWN = frozenset({"scikit-learn", "numpy", "scipy"}).union(*PROVIDERS.values())
+
 # Every environment has these; `harness` comes from the probe.
 SUPPLIED = frozenset({"sklearn", "numpy", "scipy", "harness", "__main__"})
 

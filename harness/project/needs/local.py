@@ -4,6 +4,8 @@ import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from harness.errors import UsageError
 from harness.project.needs.known import PROVIDERS, STANDARD_LIBRARY, SUPPLIED
 from harness.project.needs.scan import Scan, scan_source
@@ -38,14 +40,14 @@ class LocalCode:
             if folder.is_relative_to(root)
         ]
         self._written = {Path(name).stem for cell in source.cells for name in cell.writes}
-        self._pending = [(source, True)]
+        self._pending = [(replace(source, path=self._script), True)]
         self._followed = {(self._script, True)}
         while self._pending:
             self._follow(*self._pending.pop())
 
     def _follow(self, source: Source, required: bool) -> None:
         scan = scan_source(source)
-        folder = source.path.parent.resolve()
+        folder = source.path.parent
         self.external.names |= scan.names
         self.external.strings |= scan.strings
         for text in scan.path_strings:
@@ -84,7 +86,8 @@ class LocalCode:
 
     def _add(self, files: list[Path], required: bool) -> None:
         for file in files:
-            if (file, True) in self._followed or (file, required) in self._followed:
+            is_new = self._followed.isdisjoint({(file, True), (file, required)})
+            if not is_new or not file.is_relative_to(self._root):
                 continue
             self._followed.add((file, required))
             self.files.add(file)

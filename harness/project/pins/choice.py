@@ -3,11 +3,13 @@
 import os
 from pathlib import Path
 
+from msgspec.structs import replace
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from harness.errors import UsageError
+from harness.project.needs.known import WELL_KNOWN
 from harness.project.pins.listing import Listing, exact_version
 from harness.project.pins.markers import applying, pinned_python, split_python
 from harness.project.pins.model import Pins
@@ -20,11 +22,20 @@ _WRONG_SHAPE = (TypeError, KeyError, AttributeError)
 
 def choose_pins(root: Path, files: list[Path]) -> Pins:
     """Versions come from the first file that says most about scikit-learn; names from all."""
-    listings = [_read(file) for file in files]
-    python = pinned_python(root, listings)
-    candidates = [_pins_of(listing, python) for listing in listings]
+    listings, notes = [], []
+    candidates: list[Pins] = []
+    for file in files:
+        try:
+            listing = _read(file)
+            candidates.append(_pins_of(listing, pinned_python(root, listing)))
+            listings.append(listing)
+        except UsageError as error:
+            # Nothing that this file says could outrank a pin that is already found.
+            if not any(pins.scikit_learn for pins in candidates):
+                raise
+            notes.append(f"{os.path.relpath(file, root)} is ignored. {error}")
     best = max(candidates, key=_rank)
-    notes = [note for pins in candidates for note in pins.notes if pins is best]
+    notes += best.notes
     declared: dict[str, str] = {}
     for listing, pins in zip(listings, candidates, strict=True):
         declared = pins.declared | declared
@@ -35,15 +46,18 @@ def choose_pins(root: Path, files: list[Path]) -> Pins:
                 f"{pins.scikit_learn_specifier}, but {os.path.relpath(str(best.file), root)} pins "
                 f"{best.scikit_learn}, which is used. Pick the other with --from."
             )
-    return Pins(
-        best.file,
-        best.scikit_learn,
-        best.scikit_learn_specifier,
-        best.exact,
-        declared | best.declared,
-        best.python,
-        tuple(dict.fromkeys(folder for listing in listings for folder in listing.folders)),
-        tuple(dict.fromkeys(notes)),
+    private = {name for listing in listings for name in listing.elsewhere} - WELL_KNOWN
+    agreeing = (pins.python for pins in candidates if pins.scikit_learn == best.scikit_learn)
+    return replace(
+        best,
+        declared={
+            name: text
+            for name, text in (declared | best.declared).items()
+            if name not in private or "@" in text
+        },
+        python=best.python or next(filter(None, agreeing), None),
+        folders=tuple(dict.fromkeys(folder for listing in listings for folder in listing.folders)),
+        notes=tuple(dict.fromkeys(notes)),
     )
 
 
@@ -102,6 +116,10 @@ def _pins_of(listing: Listing, python: str | None) -> Pins:
             notes.append(f"{listing.file.name} asks for {requirement}; {name} is left unpinned.")
             requirement.specifier = SpecifierSet()
     ours = merged.get(_SCIKIT_LEARN)
+    if not ours and any(item.name == _SCIKIT_LEARN for item in listing.requirements):
+        listing.notes.append(
+            f"{listing.file.name} lists scikit-learn only for another Python or platform."
+        )
     if ours and ours.url:
         notes.append(f"{listing.file.name} takes scikit-learn from a URL, which is no release.")
     return Pins(

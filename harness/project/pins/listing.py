@@ -19,6 +19,8 @@ class Listing:
     """These narrow a version without asking for the package."""
     python: SpecifierSet = field(default_factory=SpecifierSet)
     folders: list[Path] = field(default_factory=list)
+    elsewhere: set[str] = field(default_factory=set)
+    """Packages from an index of the project's own; on another, the name may be a stranger's."""
     notes: list[str] = field(default_factory=list)
 
     def add(self, text: str, marker: str | None = None, *, constraint: bool = False) -> None:

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from packaging.specifiers import SpecifierSet
 
 from harness.errors import UsageError
+from harness.project.needs.known import distribution_name
 from harness.project.pins.listing import Listing
 from harness.project.reading import lookup, read_toml
 
@@ -14,6 +15,7 @@ def read_uv_lock(path: Path) -> Listing:
     document = read_toml(path)
     _require_format(path, document.get("version"), ("1",))
     listing = Listing(path, python=SpecifierSet(document.get("requires-python", "")))
+    registries = {}
     for package in document.get("package", ()):
         name, source = package["name"], package["source"]
         marker = _any_of(package.get("resolution-markers", []))
@@ -30,6 +32,11 @@ def read_uv_lock(path: Path) -> Listing:
             listing.add(f"{name} @ {(path.parent / source['path']).resolve().as_uri()}", marker)
         else:
             listing.add(f"{name}=={package['version']}", marker)
+            registries[name] = source.get("registry")
+    usual = registries.get("scikit-learn")
+    listing.elsewhere = {
+        name for name, registry in registries.items() if usual not in (None, registry)
+    }
     return listing
 
 
@@ -52,8 +59,10 @@ def read_poetry_lock(path: Path) -> Listing:
                 listing.add(f"{name} @ {source['url']}", marker)
             case "file":
                 listing.add(f"{name} @ {(path.parent / source['url']).resolve().as_uri()}", marker)
-            case _:
+            case kind:
                 listing.add(f"{name}=={package['version']}", marker)
+                if kind == "legacy":
+                    listing.elsewhere.add(distribution_name(name))
     return listing
 
 

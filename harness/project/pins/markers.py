@@ -12,11 +12,10 @@ from harness.project.pins.listing import Listing, exact_version
 _MINORS = [f"3.{minor}" for minor in range(6, 30)]
 
 
-def pinned_python(root: Path, listings: list[Listing]) -> str | None:
-    """The minor version that a listing, `.python-version` or the project's virtualenv fixes."""
-    for listing in listings:
-        if len(allowed := _allowed(listing.python)) == 1:
-            return allowed[0]
+def pinned_python(root: Path, listing: Listing) -> str | None:
+    """The minor version that the listing, `.python-version` or the project's virtualenv fixes."""
+    if len(allowed := _allowed(listing.python)) == 1:
+        return allowed[0]
     for name, pattern in (
         (".python-version", r"^(?:c?python[-@]?)?(3\.\d+)"),
         (".venv/pyvenv.cfg", r"^version(?:_info)? *= *(3\.\d+)"),

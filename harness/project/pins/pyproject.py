@@ -23,7 +23,7 @@ def read_pyproject(path: Path) -> Listing:
         add_requirements(listing, path.parent / name, path.parent / name)
     _add_poetry(listing, lookup(document, "tool", "poetry", "dependencies"))
 
-    optional = Listing(path, folders=listing.folders)
+    optional = Listing(path, folders=listing.folders, elsewhere=listing.elsewhere)
     for table in (("project", "optional-dependencies"), ("dependency-groups",)):
         for group in (lookup(document, *table) or {}).values():
             for text in _texts(group):
@@ -66,6 +66,8 @@ def _add_poetry(listing: Listing, table: dict[str, Any] | None) -> None:
             if lookup(choice, "path"):
                 listing.add_folder(choice["path"])
                 continue
+            if lookup(choice, "source"):
+                listing.elsewhere.add(distribution_name(name))
             dependency = Factory.create_dependency(name, choice)
             # PEP 508 cannot say "this range or that one".
             is_union = "||" in str(dependency.constraint)
@@ -77,6 +79,8 @@ def _add_poetry(listing: Listing, table: dict[str, Any] | None) -> None:
 
 def _redirect(listing: Listing, name: str, source: Any) -> None:
     """Keep a package that uv takes from elsewhere from being looked up on the index."""
+    if lookup(source, "index"):
+        listing.elsewhere.add(name)
     if lookup(source, "path"):
         listing.add_folder(source["path"])
     if any(lookup(source, key) for key in ("path", "workspace", "git", "url")):

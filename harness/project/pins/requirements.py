@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from packaging.requirements import InvalidRequirement
-from pip_requirements_parser import RequirementsFile
+from pip_requirements_parser import RequirementsFile  # type: ignore[import-untyped]
 
 from harness.errors import UsageError
 from harness.project.pins.listing import Listing
@@ -27,6 +27,7 @@ def add_requirements(listing: Listing, path: Path, origin: Path) -> None:
     # The parser can follow includes itself, but loops on a cycle and loses track of constraints.
     pending = [(path, origin, False)]
     seen = set()
+    own_index = False
     while pending:
         path, origin, constraint = pending.pop(0)
         if (key := (os.path.realpath(path), constraint)) in seen:
@@ -41,6 +42,7 @@ def add_requirements(listing: Listing, path: Path, origin: Path) -> None:
         for line in parsed.requirements:
             _add(listing, origin, line, constraint)
         for line in parsed.options:
+            own_index |= bool(line.options.get("index_url") or line.options.get("no_index"))
             for kind in ("requirements", "constraints"):
                 for name in line.options.get(kind, ()):
                     included = origin.parent / name
@@ -53,6 +55,8 @@ def add_requirements(listing: Listing, path: Path, origin: Path) -> None:
                             f"{origin} includes {name}, which does not exist. "
                             "Correct the line, or pick another file with --from."
                         )
+    if own_index:
+        listing.elsewhere.update(requirement.name for requirement in listing.requirements)
 
 
 def _add(listing: Listing, origin: Path, line: Any, constraint: bool) -> None:

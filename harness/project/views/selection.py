@@ -20,6 +20,8 @@ SMALL = Limit(entries=100, size=4 * 2**20)
 SPARE = Limit(entries=500, size=16 * 2**20)
 
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}|%\d*[sd]")
+# A pattern needs a prefix or an extension: f"{seconds}s" is not a way to name Videos and Pictures.
+_TELLING = re.compile(r"^\w\w|\.[A-Za-z]\w*\*?$")
 
 
 def select(
@@ -43,7 +45,8 @@ def select(
     tree, spare, left_out = _within_limit(lister, sorted(named)), Tree(), []
     looked_at = 0
     for name in sorted(set(names) - named, key=lambda name: _promise(root / name)):
-        if len(spare) >= SPARE.entries or spare.size >= SPARE.size or looked_at > 4 * SPARE.entries:
+        is_full = len(spare) >= SPARE.entries or spare.size >= SPARE.size
+        if is_full or looked_at > 4 * SPARE.entries or name.startswith("."):
             left_out.append(name)
             continue
         try:
@@ -77,12 +80,17 @@ def _named(
         files |= {script.parent.resolve() / script.name, *code.files}
         strings |= code.external.strings
     named = {file.relative_to(root).parts[0] for file in files if file.is_relative_to(root)}
+    by_folded_name: dict[str, list[str]] = {}  # macOS and Windows open Data/ as data/
+    for name in names:
+        by_folded_name.setdefault(name.casefold(), []).append(name)
     for text in strings:
         parts = [part for part in re.split(r"[/\\]", _PLACEHOLDER.sub("*", text)) if part]
         # The first real name: `{folder}/data/x.csv` and `../data` both mean `data`.
         first = next((part for part in parts if re.search(r"\w", part)), "")
-        if first and len(first) < 256:
+        if "*" in first and _TELLING.search(first):
             named.update(fnmatch.filter(names, first))
+        else:
+            named.update(by_folded_name.get(first.casefold(), ()))
     return named
 
 

@@ -6,7 +6,7 @@ import stat
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
-from harness.project.views.snapshot import Signature, Snapshot, Stored, copy_file, signature
+from harness.project.views.snapshot import Snapshot, Stored, copy_file, signature
 
 # Empty folders above the view catch what a script writes to `../out` or `../../out`.
 _PADDING = ("_", "_", "_")
@@ -20,7 +20,7 @@ class Slot:
         self._base = folder
         self._folders: set[str] = set()
         self._links: dict[str, str] = {}
-        self._files: dict[str, tuple[Stored, Signature]] = {}
+        self._files: dict[str, tuple[Stored, tuple[int, ...]]] = {}
 
     def fill(self, snapshot: Snapshot) -> None:
         """Make a swept slot equal to the snapshot."""
@@ -68,8 +68,7 @@ class Slot:
                 if name in self._folders and entry.is_dir(follow_symlinks=False):
                     folders.add(name)
                     pending.append(f"{name}/")
-                # os.lstat, since on Windows an entry's own stat has no inode and may be stale.
-                elif (file := self._files.get(name)) and signature(os.lstat(entry)) == file[1]:
+                elif (file := self._files.get(name)) and _state(entry.path, file[0]) == file[1]:
                     files[name] = file
                 elif entry.is_symlink() and os.readlink(entry) == self._links.get(name):
                     links[name] = self._links[name]
@@ -115,7 +114,7 @@ def _entries(folder: str) -> list[os.DirEntry[str]]:
         return list(entries)
 
 
-def _place(stored: Stored, path: str) -> Signature:
+def _place(stored: Stored, path: str) -> tuple[int, ...]:
     if stored.shared:
         try:
             os.link(stored.path, path)
@@ -125,4 +124,11 @@ def _place(stored: Stored, path: str) -> Signature:
             return stored.signature
     _, _, modified, mode = stored.signature
     copy_file(stored.path, path, mode, modified)
-    return signature(os.stat(path))
+    return _state(path, stored)
+
+
+def _state(path: str, stored: Stored) -> tuple[int, ...]:
+    # Not a directory entry's own stat, which on Windows has no inode and may be stale.
+    status = os.lstat(path)
+    # The change time shows even a write that was covered up, but each new hard link moves it too.
+    return signature(status) if stored.shared else (*signature(status), status.st_ctime_ns)
