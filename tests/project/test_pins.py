@@ -216,6 +216,7 @@ def test_conda_export_saved_as_requirements(write, pins):
         ("pyproject.toml", "project.dependencies = 'pandas'", "must be an array"),
         ("pyproject.toml", "project.dependencies = ['a b']", "pyproject.toml"),
         ("uv.lock", "version = 2", "lock format 2"),
+        ("poetry.lock", "", "empty or cut off"),
         ("uv.lock", "version = 1\npackage = [1]", "uv.lock"),
         ("environment.yml", "- a", "no `dependencies` list"),
         ("environment.yml", "dependencies:\n- scikit-learn: 1.3", "name=version"),

@@ -42,8 +42,9 @@ def read_uv_lock(path: Path) -> Listing:
 
 def read_poetry_lock(path: Path) -> Listing:
     document = read_toml(path)
-    # The first locks had no version.
-    _require_format(path, lookup(document, "metadata", "lock-version") or "1", ("1", "2"))
+    # The first locks had metadata, but no version in it.
+    first = "1" if "metadata" in document else None
+    _require_format(path, lookup(document, "metadata", "lock-version") or first, ("1", "2"))
     listing = Listing(path)
     for package in document.get("package", ()):
         name, source = package["name"], package.get("source", {})
@@ -67,6 +68,8 @@ def read_poetry_lock(path: Path) -> Listing:
 
 
 def _require_format(path: Path, version: object, majors: tuple[str, ...]) -> None:
+    if version is None:
+        raise UsageError(f"{path} is empty or cut off. Lock again, or pick a file with --from.")
     if str(version).partition(".")[0] not in majors:
         raise UsageError(
             f"{path} has lock format {version}, which is not known. "
