@@ -1,7 +1,7 @@
 """Compare two runs of one scenario."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from harness.compare import tolerance, wording
@@ -22,6 +22,10 @@ class Comparer:
     array_folders: Sequence[Path] = ()
     # For a text, only the positions of its unstable words; empty where the whole value is.
     unstable: dict[str, frozenset[int]] = field(default_factory=dict)
+    excused: frozenset[str] = frozenset()  # parameters that one side passes only as a fix
+
+    def excusing(self, parameters: Iterable[str]) -> "Comparer":
+        return replace(self, excused=self.excused.union(parameters))
 
     def change(self, old: Run, new: Run) -> Change | None:
         """None if they agree, or if either says nothing about its release."""
@@ -31,7 +35,7 @@ class Comparer:
         unstable = sorted(self._shifts(old, new, with_unstable=True).keys() & self.unstable)
         change = Change(old=old.release, new=new.release, severity="unstable", unstable=unstable)
         if (old.status == "ok") != (new.status == "ok"):
-            failure = wording.of_failure(new if old.status == "ok" else old)
+            failure = wording.describe_failure(new if old.status == "ok" else old)
             if OUTCOME in self.unstable:
                 change.summary = f"only on some runs of one release, it {failure}"
                 return change
@@ -54,11 +58,14 @@ class Comparer:
         """Whether there is a change that can be laid to a release."""
         if (old.status == "ok") != (new.status == "ok") and OUTCOME not in self.unstable:
             return True
-        return bool(self._shifts(old, new))
+        shifts = self._shifts(old, new)
+        return bool(shifts) and not _is_unused_data(shifts, old)
 
-    def differences(self, old: Run, new: Run) -> list[Difference]:
+    def differences(self, old: Run, new: Run, with_unused_data: bool = False) -> list[Difference]:
         """The most harmful first."""
         shifts = self._shifts(old, new)
+        if not with_unused_data and _is_unused_data(shifts, old):
+            return []
         abouts = new.about | old.about
         harmless = _harmless_readings(shifts, abouts)
         differences = []
@@ -116,7 +123,9 @@ class Comparer:
             return {}
         versions = {(old.packages.get(name, ""), new.packages[name]) for name in new.packages}
         versions.add((old.python, new.python))
-        fed_alike = {a.name for a, b in _matched(old, new) if a.parent and inputs_agree(a, b)}
+        fed_alike = {
+            a.name for a, b in _matched(old, new) if a.parent and inputs_agree(a, b, self.excused)
+        }
         shifts = {}
         for name, about in old.about.items():
             if about.role == "diagnostic" or unstable.get(name) == frozenset():
@@ -159,6 +168,12 @@ class Comparer:
 def _matched(old: Run, new: Run) -> Iterator[tuple[Call, Call]]:
     news = {call.name: call for call in new.calls}
     return ((call, news[call.name]) for call in old.calls if call.name in news)
+
+
+def _is_unused_data(shifts: Mapping[str, Shift], run: Run) -> bool:
+    """Whether a data set changed only where none of the scenario's results depend on it."""
+    only_data = all(name in run.about and run.about[name].role == "data" for name in shifts)
+    return only_data and any(about.role != "data" for about in run.about.values())
 
 
 def _is_inner(name: str) -> bool:

@@ -1,25 +1,33 @@
 """Whether two releases gave a call the same inputs."""
 
+from collections.abc import Collection
+
 from harness.compare.arrays import sketches_agree
 from harness.records import Call, Fingerprint
 
 
-def inputs_identical(old: Call, new: Call) -> bool:
-    return _digests(old) == _digests(new)
+def inputs_identical(old: Call, new: Call, excused: Collection[str] = ()) -> bool:
+    pairs = _paired(old, new, excused)
+    return pairs is not None and all(a.digest == b.digest for a, b in pairs)
 
 
-def inputs_agree(old: Call, new: Call) -> bool:
-    """Identical but for rounding noise."""
-    # Whether a call draws from the global generator at all is its own behaviour, not an input.
-    if old.inputs.keys() - {"generator"} != new.inputs.keys() - {"generator"}:
-        return False
-    return all(
-        _close(old.inputs[name], new.inputs[name]) for name in old.inputs.keys() & new.inputs
+def inputs_agree(old: Call, new: Call, excused: Collection[str] = ()) -> bool:
+    """Identical but for rounding noise, and for the parameters that are `excused`."""
+    pairs = _paired(old, new, excused)
+    return pairs is not None and all(_close(a, b) for a, b in pairs)
+
+
+def _paired(
+    old: Call, new: Call, excused: Collection[str]
+) -> list[tuple[Fingerprint, Fingerprint]] | None:
+    olds, news = (
+        {path for path in call.inputs if not any(part in excused for part in path.split("/"))}
+        for call in (old, new)
     )
-
-
-def _digests(call: Call) -> dict[str, str]:
-    return {name: found.digest for name, found in call.inputs.items() if name != "generator"}
+    # Whether a call draws from the global generator at all is its own behaviour, not an input.
+    if (olds ^ news) - {"generator"}:
+        return None
+    return [(old.inputs[path], new.inputs[path]) for path in olds & news]
 
 
 def _close(old: Fingerprint, new: Fingerprint) -> bool:

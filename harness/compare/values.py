@@ -137,9 +137,9 @@ def _array_shift(old: Array, new: Array, about: About, tolerance: Tolerance) -> 
     numeric = arrays.is_numeric(old) and arrays.is_numeric(new)
     if about.role == "labels":
         shift.classes = len(np.unique(old)), len(np.unique(new))
-    if numeric and not (is_labels and old.dtype.kind != "f") and about.role != "labels":
-        if about.role != "split" or old.size == 1:
-            _describe_numbers(shift, old, new, mask, about)
+    is_counted = about.role in ("labels", "split") or (is_labels and old.dtype.kind != "f")
+    if numeric and not is_counted:
+        _describe_numbers(shift, old, new, mask, about)
     if not shift.words and old.size == 1 and not is_labels:
         shift.words = f"went from {old.item()} to {new.item()}"
     noun = _NOUNS.get(about.role, "entries")

@@ -37,9 +37,9 @@ def label_of(name: str, about: About, run: Run) -> str:
     return f"{subject if method else what}'s {part}" if part and not part.isdigit() else what
 
 
-def of_failure(run: Run) -> str:
+def describe_failure(run: Run) -> str:
     if run.error is None:
-        return run.reason
+        return run.reason.partition("\n")[0]
     first_line = run.error.message.strip().partition("\n")[0]
     if len(first_line) > _LONGEST_ERROR:
         first_line = first_line[: _LONGEST_ERROR - 3] + "..."

@@ -1,0 +1,75 @@
+"""The `harness` command. Each subcommand imports its work only when it is chosen."""
+
+import argparse
+import importlib
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from harness.errors import HarnessError
+
+# Each is a module here with `configure(parser)` and `execute(args) -> int`.
+_COMMANDS = (
+    "run",
+    "report",
+    "releases",
+    "cache",
+)
+_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    cut = words.index("--") if "--" in words else len(words)
+    args = _parser().parse_args(words[:cut])
+    args.arguments = tuple(words[cut + 1 :])
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a cancelled CI job cleans up too
+    try:
+        status: int = args.execute(args)
+        sys.stdout.flush()
+    except HarnessError as error:
+        return _fail(str(error), error.exit_status)
+    except KeyboardInterrupt:
+        return _fail("Interrupted. What was built so far is kept.", _INTERRUPTED)
+    except BrokenPipeError:  # `harness releases | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return HarnessError.exit_status
+    except OSError as error:
+        return _fail(f"{error}. Check the path, its permissions and the free space.", 3)
+    except Exception:
+        # Python's own status would be 1, which means that a release changed something.
+        sys.excepthook(*sys.exc_info())
+        return _fail("This is a fault in the harness, and says nothing about any release.", 3)
+    return status
+
+
+def _fail(message: str, status: int) -> int:
+    printable = "".join(char if char.isprintable() or char == "\n" else " " for char in message)
+    print(f"harness: {printable}", file=sys.stderr)
+    return status
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="harness",
+        description="Run the same code on many scikit-learn releases, and explain what changed.",
+        epilog="Exit status: 0 done, 1 something changed (check, model), 2 wrong usage or input, "
+        "3 the work could not be done.",
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name in _COMMANDS:
+        module = importlib.import_module(f"harness.cli.{name}")
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        module.configure(command)
+        command.set_defaults(execute=module.execute)
+    return parser
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(version("sklearn-harness"))
+        parser.exit()

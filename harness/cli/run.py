@@ -1,0 +1,26 @@
+"""Run scripts or notebooks across releases; compare, explain and report."""
+
+import argparse
+from pathlib import Path
+
+from harness.cli import shared
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="*", type=Path, metavar="PATH", help="default: the bundled scenarios")
+    shared.add_running_options(parser)
+    shared.add_project_options(parser)
+    add("--patch", type=Path, dest="patch_file", metavar="FILE", help="write the fixes as a diff")
+    parser.epilog = "Words after -- are passed to the scripts."
+
+
+def execute(args: argparse.Namespace) -> int:
+    from harness.commands.run import open_session, run_in
+
+    with open_session(args.paths, shared.options_from(args)) as session:
+        document, failure = run_in(session, args.paths)
+        shared.show(document, session.options.out_folder)
+    if failure is not None:
+        raise failure
+    return 0

@@ -1,0 +1,58 @@
+"""The options of every command that runs things, and how such a command ends."""
+
+import argparse
+import dataclasses
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from harness.commands.options import Options
+    from harness.records import Document
+
+
+def add_running_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("-r", "--releases", metavar="SPEC", help="such as 0.21.3,1.2..1.6,latest or all")
+    add("--out", type=Path, metavar="DIR", help="where the reports go (default: results)")
+    add("--json", type=Path, metavar="FILE", dest="json_file", help="also write the JSON there")
+    add("--fresh", action="store_true", help="reuse no stored result")
+    add("--no-explain", action="store_false", dest="explain", help="run no experiments")
+    add("-j", "--jobs", type=_positive(int), metavar="N", help="runs at a time (default: cores)")
+    add("--timeout", type=_positive(float), metavar="SECONDS", help="for each run (default: 1800)")
+    add("-q", "--quiet", action="store_true", help="show no progress")
+
+
+def add_project_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--with", action="append", dest="extra", metavar="PACKAGE", help="also install this")
+    add("--from", type=Path, dest="pins_file", metavar="FILE", help="read the pins from this file")
+
+
+def options_from(args: argparse.Namespace) -> "Options":
+    from harness.commands.options import Options
+
+    names = [field.name for field in dataclasses.fields(Options)]
+    given = {name: value for name in names if (value := getattr(args, name, None)) is not None}
+    given["extra"] = tuple(given.get("extra", ()))
+    return Options(**given)
+
+
+def show(document: "Document", out: Path) -> None:
+    from rich.console import Console
+
+    from harness.report import print_summary
+
+    console = Console()
+    print_summary(document, console)
+    console.print(f"Report: {out / 'report.html'}", markup=False, highlight=False, soft_wrap=True)
+
+
+def _positive(kind: Callable[[str], float]) -> Callable[[str], float]:
+    def positive_number(text: str) -> float:
+        value = kind(text)
+        if not 0 < value < float("inf"):
+            raise argparse.ArgumentTypeError(f"{text} is not a number above zero")
+        return value
+
+    return positive_number

@@ -1,0 +1,61 @@
+"""`--patch FILE`: the fixes that were run, as one unified diff."""
+
+import re
+from pathlib import Path
+
+from harness.commands.options import Options
+from harness.commands.session import Session
+from harness.errors import UsageError
+from harness.project import encode_text
+from harness.records import Document
+from harness.report.folder import replace_file
+
+_FILE_START = re.compile(r"^(?=--- a/.*\n\+\+\+ b/)", re.MULTILINE)
+
+
+def check_patch_file(options: Options) -> None:
+    file = options.patch_file
+    if file is None:
+        return
+    if not options.explain:
+        raise UsageError("--patch needs the explanation, which finds the fixes. Turn that back on.")
+    # `--patch train.py` is an easy slip, and would replace the script with its own diff.
+    if file.is_dir() or (file.exists() and file.read_bytes()[:6] not in (b"", b"--- a/")):
+        raise UsageError(f"{file} exists and is no patch. Give --patch a new name, like fix.diff.")
+
+
+def write_patch(session: Session, document: Document) -> None:
+    file = session.options.patch_file
+    if file is None:
+        return
+    diffs: dict[str, str] = {}
+    for scenario in document.scenarios:
+        parts = _FILE_START.split(scenario.patch.diff)[1:] if scenario.patch else []
+        own = {part.partition("\n")[0].removeprefix("--- a/").rstrip("\t"): part for part in parts}
+        if any(diffs.get(path, part) != part for path, part in own.items()):
+            # Two sets of edits to one file were never run together.
+            session.progress.say(f"The patch leaves out {scenario.name}: run it on its own.")
+        else:
+            diffs |= own
+    root = session.project.root
+    replace_file(file, b"".join(_encoded(root / path, diff) for path, diff in diffs.items()))
+    where = f"Apply it with `git apply` or `patch -p1` in {root}."
+    session.progress.say(
+        f"Wrote {file}. {where}" if diffs else f"No fix was found: {file} is empty."
+    )
+
+
+def _encoded(source: Path, diff: str) -> bytes:
+    """In the source's own encoding, with its byte order mark on its first line."""
+    if not source.exists():
+        return diff.encode()
+    mark = encode_text(source, "")
+    lines = diff.splitlines(keepends=True)
+    encoded = [encode_text(source, line).removeprefix(mark) for line in lines]
+    if mark and lines[2].startswith(("@@ -1,", "@@ -1 ")):
+        starts = [
+            next(i for i in range(3, len(lines)) if lines[i][0] in (" ", sign)) for sign in "-+"
+        ]
+        for index in set(starts):
+            encoded[index] = encoded[index][:1] + mark + encoded[index][1:]
+    return b"".join(encoded)

@@ -1,0 +1,62 @@
+"""The long-lived parts of a command: the releases, the environments and the runner."""
+
+import contextlib
+import glob
+import threading
+from typing import Self
+
+from harness import report
+from harness.cache import cache_root
+from harness.commands.options import DEFAULT_TIMEOUT, Options
+from harness.commands.progress import Progress
+from harness.environments import Environments
+from harness.project import Project
+from harness.records import Document
+from harness.releases import Catalogue
+from harness.running import Runner
+
+
+class Session:
+    def __init__(self, project: Project, options: Options) -> None:
+        self.project = project
+        self.options = options.within(project)
+        self.catalogue = Catalogue()
+        self.progress = Progress(options.quiet)
+        self._cleanup = contextlib.ExitStack()
+
+    def __enter__(self) -> Self:
+        options = self.options
+        report.check_writable(options.out_folder)
+        with contextlib.ExitStack() as stack:
+            stack.enter_context(self.progress)
+            environments = stack.enter_context(Environments(self.catalogue, self.progress.status))
+            runner = Runner(
+                environments,
+                jobs=options.job_count,
+                timeout=options.timeout or DEFAULT_TIMEOUT,
+                fresh=options.fresh,
+                exclude=self._excluded(),
+            )
+            self.runner = stack.enter_context(runner)
+            self._cleanup = stack.pop_all()
+        self._warming = threading.Thread(target=report.warm_up, daemon=True)
+        self._warming.start()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._cleanup.close()
+
+    def publish(self, document: Document) -> None:
+        self._warming.join()
+        self.progress.clear()
+        report.write_results(document, self.options.out_folder, self.options.json_file)
+
+    def _excluded(self) -> list[str]:
+        """The harness's own files are no part of the project, even when they lie inside it."""
+        root, options = self.project.root, self.options
+        reports = [options.out_folder / name for name in ("matrix.*", "report.*", "summary.md")]
+        own = [cache_root(), options.json_file, options.patch_file, *reports]
+        paths = (path.resolve() for path in own if path is not None)
+        inside = [p.relative_to(root).as_posix() for p in paths if root in p.parents]
+        escaped = ("/" + glob.escape(path).replace(".[*]", ".*") for path in inside)
+        return [*self.project.settings.exclude, *escaped]

@@ -1,0 +1,119 @@
+"""Tell scikit-learn's changes from its dependencies', by running one with the other's."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+from harness.environments import Environment
+from harness.errors import UnavailableError, WorkError
+from harness.explain.lab import Lab, Setup
+from harness.records import Cause
+from harness.releases import Release
+
+SCIKIT_LEARN = "scikit-learn"
+_LIKELIEST = ("numpy", "scipy", "pandas")
+
+Differs = Callable[[Setup, Setup], bool | None]  # None: the experiment did not get far enough
+
+
+@dataclass(frozen=True)
+class Blame:
+    scikit_learn: bool | None  # whether it alone makes a difference; None if that is untested
+    dependencies: list[Cause] = field(default_factory=list)
+    alike: tuple[Setup, Setup] | None = None  # the two releases, with all else the same
+
+
+class Crossing:
+    def __init__(self, lab: Lab, releases: tuple[Release, Release]) -> None:
+        self._lab = lab
+        supported = [lab.runner.environments.pythons(release) for release in releases]
+        self._pythons = [python for python in supported[0] if python in supported[1]]
+
+    def blame(self, old: Setup, new: Setup, differs: Differs) -> Blame:
+        if not _changed(old.environment, new.environment):
+            return Blame(True, alike=(old, new))
+        for left, right in self._alike(old, new):
+            is_its = differs(left, right)
+            if is_its is None:
+                continue
+            packages = "old" if _versions(left).items() >= _without_sklearn(old).items() else "new"
+            tried = (
+                f"scikit-learn {old.release} and {new.release}, both with the {packages} packages"
+            )
+            self._lab.note(right, tried, "still differ" if is_its else "agree")
+            steps = [(a, b) for a, b in ((old, left), (right, new)) if a != b and differs(a, b)]
+            causes = [self._culprit(a, b, differs) for a, b in steps]
+            if is_its:  # beside a change of scikit-learn's, only a single culprit is worth telling
+                causes = [cause for cause in causes if cause.versions]
+            if is_its or causes:
+                return Blame(is_its, causes, (left, right))
+        return Blame(None)
+
+    def _alike(self, old: Setup, new: Setup) -> Iterator[tuple[Setup, Setup]]:
+        """The old packages first: a release supports those, but cannot know the next ones."""
+        for base, other in ((old, new), (new, old)):
+            own, others = _minor(base.environment), _minor(other.environment)
+            for python in sorted(self._pythons, key=lambda p: (p != own, p != others))[:3]:
+                packages = _versions(other) | _versions(base)
+                moved = self._crossed(other, python, packages)
+                stayed = base if python == own else moved and self._crossed(base, python, packages)
+                if moved and stayed:
+                    yield (stayed, moved) if base is old else (moved, stayed)
+                    break
+
+    def _culprit(self, before: Setup, after: Setup, differs: Differs) -> Cause:
+        changed = _changed(before.environment, after.environment)
+        for name, (was, now) in changed.items():
+            for start, goal, version in ((after, before, was), (before, after, now)):
+                python = version if name == "python" else _minor(start.environment)
+                swap = {} if name == "python" else {name: version}
+                swapped = self._crossed(start, python, _versions(start) | swap)
+                verdict = differs(goal, swapped) if swapped else None
+                if swapped is None or verdict is None:
+                    continue
+                side = "old" if goal is before else "new"
+                words = f"{'does not give' if verdict else 'gives'} the {side} result"
+                self._lab.note(swapped, f"{name} {version}, all else the same", words)
+                if verdict:
+                    break
+                return Cause(
+                    kind="dependency",
+                    subject=name,
+                    summary=f"{name} changed this between {was} and {now}, with all else the same.",
+                    verified=True,
+                    versions=(was, now),
+                )
+        listed = ", ".join(f"{name} {was} to {now}" for name, (was, now) in changed.items())
+        return Cause(
+            kind="dependency",
+            subject=", ".join(changed),
+            summary=f"The dependencies changed this, but none could be singled out: {listed}.",
+        )
+
+    def _crossed(self, setup: Setup, python: str, packages: Mapping[str, str]) -> Setup | None:
+        """`setup`'s own scikit-learn among other packages."""
+        wanted = {**packages, SCIKIT_LEARN: setup.environment.packages[SCIKIT_LEARN]}
+        self._lab.budget.check()
+        try:
+            return replace(setup, environment=self._lab.runner.environments.crossed(python, wanted))
+        except (UnavailableError, WorkError):
+            return None
+
+
+def _versions(setup: Setup) -> dict[str, str]:
+    return dict(setup.environment.packages)
+
+
+def _without_sklearn(setup: Setup) -> dict[str, str]:
+    return {name: version for name, version in _versions(setup).items() if name != SCIKIT_LEARN}
+
+
+def _minor(environment: Environment) -> str:
+    return ".".join(environment.python.split(".")[:2])
+
+
+def _changed(old: Environment, new: Environment) -> dict[str, tuple[str, str]]:
+    both = sorted(old.packages.keys() & new.packages.keys() - {SCIKIT_LEARN})
+    names = [name for name in _LIKELIEST if name in both] + both
+    versions = {name: (old.packages[name], new.packages[name]) for name in names}
+    versions["python"] = (_minor(old), _minor(new))
+    return {name: pair for name, pair in versions.items() if pair[0] != pair[1]}

@@ -1,0 +1,139 @@
+"""Explain a scenario that raises on one side, and mend it where the release says how."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from harness.compare import describe_failure
+from harness.explain.crossing import Crossing
+from harness.explain.edits import edited_parameters
+from harness.explain.finding import Finding, changelog_link
+from harness.explain.lab import Lab, Setup
+from harness.explain.patching import patched
+from harness.explain.remedies import Breakage, Remedy
+from harness.explain.roots import Divergence
+from harness.records import Cause, Run
+
+_MOST_ERRORS = 12
+
+
+class FailureInquiry:
+    def __init__(self, lab: Lab, crossing: Crossing, old: Setup, new: Setup) -> None:
+        self._lab = lab
+        self._crossing = crossing
+        self._old = old
+        self.new = new  # with each verified remedy applied
+
+    def findings(self) -> Iterator[Finding]:
+        before = self._lab.run(self._old)
+        if before.status != "ok":
+            yield from self._blame(self._lab.run(self.new), before)
+            return
+        for _ in range(_MOST_ERRORS):
+            after = self._lab.run(self.new)
+            if after.status == "ok":
+                return
+            finding = self._mend(before, after)
+            if finding is None:
+                yield from self._blame(before, after)
+                return
+            yield finding
+
+    def _mend(self, before: Run, after: Run) -> Finding | None:
+        if after.error is None:
+            return None
+        breakage = Breakage(before, after, after.error)
+        for remedy in breakage.remedies(self._lab, self._old, self.new):
+            mended = replace(self.new, scenario=patched(self.new.scenario, remedy.edits))
+            if mended != self.new and self._mends(mended, breakage, remedy):
+                self.new = mended
+                self._lab.comparer = self._lab.comparer.excusing(edited_parameters(remedy.edits))
+                cause = self._api(breakage, after)
+                cause.verified, cause.fix, cause.drop = True, remedy.fix, list(remedy.drop)
+                there = [c.name for c in before.calls if breakage.place in (c.made_at, c.place)]
+                return Finding(cause, breakage.place, list(remedy.edits), set(there))
+        return None
+
+    def _mends(self, mended: Setup, breakage: Breakage, remedy: Remedy) -> bool:
+        """Running is not enough: the edit must also mean what the old code meant."""
+        lab = self._lab
+        before, after = lab.run(self._old), lab.run(mended)
+        if after.status != "ok" and not _is_another_error(before, after, breakage):
+            lab.note(mended, remedy.words, describe_failure(after))
+            return False
+        comparer = lab.comparer.excusing(edited_parameters(remedy.edits))
+        found = Divergence(before, after, comparer)
+        if after.status == "ok" and not found.differences:
+            lab.note(mended, remedy.words, f"gives the numbers of {before.release}")
+            return True
+        # Something else may have changed too. The old release can tell, if it knows both forms.
+        control = replace(self._old, scenario=patched(self._old.scenario, remedy.edits))
+        again = lab.run(control)
+        if again.status == "ok":
+            is_faithful = not comparer.differs(before, again)
+        else:
+            there = {c.name for c in before.calls if breakage.place in (c.made_at, c.place)}
+            is_faithful = all(map(found.completed, there)) and not (
+                found.differences_in(found.family(there)) if there else found.differences
+            )
+        words = "gets past the error" if is_faithful else "runs, but computes something else"
+        lab.note(mended, remedy.words, words)
+        return is_faithful
+
+    def _blame(self, worked: Run, failed: Run) -> Iterator[Finding]:
+        if failed.status == "timeout":
+            summary = "One side ran out of time, so there was nothing to experiment on."
+            yield Finding(Cause(kind="unexplained", subject="", summary=summary), None)
+            return
+
+        def fails(setup: Setup) -> bool | None:
+            run = self._lab.run(setup)
+            if _signature(run) == _signature(failed):
+                return True
+            return False if run.status == "ok" else None
+
+        def differs(old: Setup, new: Setup) -> bool | None:
+            verdicts = fails(old), fails(new)
+            return None if None in verdicts else verdicts[0] != verdicts[1]
+
+        blame = self._crossing.blame(self._old, self.new, differs)
+        place = failed.error.place if failed.error else None
+        breakage = Breakage(worked, failed, failed.error) if failed.error else None
+        for cause in blame.dependencies:
+            cause.quote = breakage.quote if breakage else ""
+            yield Finding(cause, place)
+        if blame.scikit_learn is False:
+            return
+        if breakage is None:
+            summary = f"On {failed.release} it {failed.reason.splitlines()[0]}."
+            yield Finding(Cause(kind="unexplained", subject="", summary=summary), None)
+            return
+        cause = self._api(breakage, failed)
+        cause.verified = bool(blame.scikit_learn)
+        if failed.release == self.new.release:
+            cause.summary += " No edit was found that gives the old numbers."
+        yield Finding(cause, breakage.place if breakage.name else place)
+
+    def _api(self, breakage: Breakage, failed: Run) -> Cause:
+        return Cause(
+            kind="api",
+            subject=breakage.subject,
+            summary=f"On {failed.release} it {describe_failure(failed).rstrip('.')}.",
+            quote=breakage.quote,
+            link=changelog_link(self.new.release),
+        )
+
+
+def _signature(run: Run) -> object:
+    return run.status, run.error and (run.error.type, run.error.place)
+
+
+def _is_another_error(worked: Run, failed: Run, mended: Breakage) -> bool:
+    """Whether the run got past the mended statement, or on to another removed name in it."""
+    if failed.error is None or not failed.ran:
+        return False
+    breakage = Breakage(worked, failed, failed.error)
+    if breakage.place != mended.place:
+        return failed.error.type != "NameError"
+    is_removal = failed.error.type in ("TypeError", "ImportError") or bool(breakage.quote)
+    was_there = breakage.name in mended.given or mended.call is None
+    return is_removal and was_there and breakage.name not in ("", mended.name)

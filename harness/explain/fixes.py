@@ -1,0 +1,69 @@
+"""Run the patched code, and find on which releases it gives the old numbers."""
+
+import contextlib
+from collections.abc import Callable, Sequence
+
+from harness.compare import Comparer, describe_failure
+from harness.explain.budget import Budget, OutOfTimeError
+from harness.explain.finding import Finding
+from harness.explain.roots import Divergence
+from harness.explain.timeline import Timeline, find_edges
+from harness.records import Run
+from harness.releases import Catalogue, Release
+
+Judge = Callable[[Run], str]  # what is wrong with a run of the patched code; "" if nothing is
+
+
+def try_on_releases(
+    mended: Timeline,
+    releases: Sequence[Release],
+    judge: Judge,
+    catalogue: Catalogue,
+    budget: Budget,
+) -> tuple[list[str], dict[str, str]]:
+    """The releases on which the patched code holds, and what it does on the others."""
+    verdicts: dict[Release, str | None] = {}
+
+    def try_on(release: Release) -> None:
+        if release not in mended.outcomes:
+            if release != releases[0]:  # a fix is never offered untried
+                budget.check()
+            mended.run(release)
+            budget.spent += mended.outcomes[release].seconds
+        run = mended.run(release)
+        verdicts[release] = judge(run) if run.ran else None
+
+    with contextlib.suppress(OutOfTimeError):
+        mended.runner.map(try_on, dict.fromkeys([releases[0], releases[-1], *releases]))
+        find_edges(catalogue, verdicts, try_on)
+    ordered = {release.version: verdicts[release] for release in sorted(verdicts)}
+    holds = [release for release, verdict in ordered.items() if verdict == ""]
+    return holds, {release: verdict for release, verdict in ordered.items() if verdict}
+
+
+def judge_finding(finding: Finding, before: Run, comparer: Comparer) -> Judge:
+    """Looks only at the calls that the finding is about: other causes have their own fixes."""
+
+    def judge(run: Run) -> str:
+        found = Divergence(before, run, comparer)
+        calls = {name for name in finding.calls if found.olds[name].parent is None}
+        stopped_short = not all(map(found.completed, calls or finding.calls))
+        stopped_there = run.error is None or run.error.place == finding.place
+        if run.status != "ok" and (stopped_short or stopped_there):
+            return describe_failure(run)
+        moved = found.differences_in(found.family(finding.calls))
+        if not moved and not found.inherited & finding.calls:
+            return ""
+        return "other numbers" + (f": {moved[0].summary}" if moved else "")
+
+    return judge
+
+
+def judge_whole(before: Run, comparer: Comparer) -> Judge:
+    def judge(run: Run) -> str:
+        change = comparer.change(before, run)
+        if change is None or change.severity == "unstable":
+            return ""
+        return change.summary if run.status != "ok" else f"other numbers: {change.summary}"
+
+    return judge

@@ -1,0 +1,159 @@
+"""Edits that might mend an error, read from its message, the old warning and the new API."""
+
+import ast
+import contextlib
+import difflib
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from harness.explain.candidates import Api, distinct, is_literal, literals, mentions
+from harness.explain.case import spell_parameters
+from harness.explain.edits import Edit, MoveImport, Rename, SetArguments
+from harness.explain.lab import Lab, Setup
+from harness.explain.patching import statement
+from harness.records import Call, Failure, Place, Run
+
+_KEYWORD = re.compile(r"unexpected keyword argument '(\w+)'")
+_POSITIONAL = re.compile(r"takes (?:from \d+ to )?(\d+) positional|too many positional")
+_ATTRIBUTE = re.compile(r"'([\w.]+)'(?: object)? has no attribute '(\w+)'")
+_IMPORT = re.compile(r"cannot import name '?(\w+)|No module named '([\w.]+)'")
+_ASSIGNMENT = re.compile(r"(\w+)=('[^']*'|\"[^\"]*\"|[\w.-]*\w)")
+_MOST_OPTIONS = 6
+
+
+@dataclass(frozen=True)
+class Remedy:
+    words: str
+    edits: tuple[Edit, ...]
+    fix: dict[str, Any] = field(default_factory=dict)
+    drop: tuple[str, ...] = ()
+
+
+class Breakage:
+    """What an error is about: its subject, the statement to edit, and the warning before it."""
+
+    def __init__(self, worked: Run, failed: Run, failure: Failure) -> None:
+        self.failure = failure
+        self._worked = worked
+        self.call = next((c for c in failed.calls if c.name == failure.call), None)
+        call, message = self.call, failure.message
+        self.place = (call.made_at if call else None) or failure.place
+        self.given = self._given(call) if call else {}
+        self.name = ""  # of the parameter, attribute or import
+        if call and (found := _KEYWORD.search(message)):
+            self.name, self.subject = found[1], f"{call.subject}.{found[1]}"
+        elif call:
+            named = [name for name in self.given if mentions(message, name)]
+            self.name = named[0] if named else ""
+            self.subject = f"{call.subject}.{self.name}".rstrip(".")
+        elif found := _ATTRIBUTE.search(message):
+            self.name, self.subject = found[2], f"{found[1]}.{found[2]}"
+        elif found := _IMPORT.search(message):
+            self.subject = found[1] or found[2]
+            self.name = self.subject.rpartition(".")[2]
+        else:
+            there = [c for c in worked.calls if c.place == failure.place]
+            self.subject = there[0].subject if there else failure.type
+        self.quote = self._warning()
+
+    def _given(self, call: Call) -> dict[str, Any]:
+        site = (call.subject, call.made_at or call.place)
+        calls = [
+            call,
+            *(c for c in self._worked.calls if (c.subject, c.made_at or c.place) == site),
+        ]
+        return next((other.given for other in calls if other.given), {})
+
+    def _warning(self) -> str:
+        warnings = [w for w in self._worked.warnings if w.deprecation]
+        here = [w for w in warnings if w.place in (self.place, self.failure.place)]
+        if self.name:
+            about = [w for w in here + warnings if mentions(w.message, self.name)]
+        else:
+            about = here
+        return " ".join(about[0].message.split()) if about else ""
+
+    def remedies(self, lab: Lab, old: Setup, new: Setup) -> Iterator[Remedy]:
+        if self.place is None:
+            return
+        if self.call and self.call.module.startswith("sklearn"):
+            yield from self._of_arguments(lab, old, new, self.call, self.place)
+        elif _ATTRIBUTE.search(self.failure.message):
+            yield from self._of_attribute(lab, new, self.place)
+        elif _IMPORT.search(self.failure.message):
+            yield from self._of_import(lab, new, self.place)
+
+    def _named(self) -> list[str]:
+        """Identifiers in the warning that could be the replacement."""
+        words = re.findall(r"[A-Za-z_]\w*", self.quote)
+        return distinct((w for w in words if re.search(r"_|.[A-Z]", w)), [self.name])
+
+    def _of_arguments(
+        self, lab: Lab, old: Setup, new: Setup, call: Call, place: Place
+    ) -> Iterator[Remedy]:
+        api, name = Api.of(lab, new, call.module, call.subject), self.name
+
+        def edit(**changes: Any) -> tuple[Edit, ...]:
+            return (SetArguments(place, call.subject, **changes),)
+
+        if _POSITIONAL.search(self.failure.message):
+            names = Api.of(lab, old, call.module, call.subject).parameters
+            for kept in range(min(4, len(names))):
+                positional = ("",) * kept + tuple(names[kept:])
+                yield Remedy(f"naming all but {kept} arguments", edit(positional=positional))
+            return
+        if not name:
+            return
+        value, is_gone = self.given.get(name, "<unknown>"), name not in api.parameters
+        if is_gone:
+            others = [other for other in api.parameters if other not in self.given]
+            told = [other for other in others if mentions(self.quote, other)]
+            for other in distinct(told + difflib.get_close_matches(name, others, 2)):
+                fix = {other: value} if is_literal(value) else {}
+                yield Remedy(f"{other}= for {name}=", edit(rename={name: other}), fix, (name,))
+        else:
+            told = [v for v in literals(self.quote) if v != name and v not in api.parameters]
+            for option in distinct(told + api.accepted(name), [value])[:_MOST_OPTIONS]:
+                yield Remedy(f"{name}={option!r}", edit(values={name: option}), {name: option})
+        yield Remedy(f"leaving out {name}", edit(drop=(name,)), {}, (name,))
+        for other, spelled in distinct(_ASSIGNMENT.findall(self.quote)):
+            if other in api.parameters and other != name:
+                with contextlib.suppress(ValueError, SyntaxError):
+                    fix = {other: ast.literal_eval(spelled)}
+                    words = f"{spell_parameters(fix)} for {name}"
+                    yield Remedy(words, edit(values=fix, drop=(name,)), fix, (name,))
+        names = [other for other in self._named() if other not in (call.subject, *api.parameters)]
+        homes = lab.ask(new, names=names) if names and is_gone else None
+        for other in (other for other in homes or () if call.module in homes[other]):
+            renamed = (*edit(drop=(name,)), Rename(place, call.subject, other))
+            yield Remedy(f"{other} without {name}", renamed, {}, (name,))
+
+    def _of_attribute(self, lab: Lab, new: Setup, place: Place) -> Iterator[Remedy]:
+        owner = self.subject.rpartition(".")[0]
+        module = next((c.module for c in self._worked.calls if c.subject == owner), "")
+        members = Api.of(lab, new, module, owner).members if module else []
+        for other in distinct(self._named() + difflib.get_close_matches(self.name, members, 2)):
+            yield Remedy(f"{other} for {self.name}", (Rename(place, self.name, other),))
+
+    def _of_import(self, lab: Lab, new: Setup, place: Place) -> Iterator[Remedy]:
+        try:
+            node = ast.parse(statement(new.scenario, place)).body[0]
+        except (SyntaxError, IndexError):
+            return
+        if not isinstance(node, ast.ImportFrom) or not (node.module or "").startswith("sklearn"):
+            return
+        names = [alias.name for alias in node.names]
+        names = [self.name] if self.name in names else names
+        modules = re.findall(r"\b(\w+) module", self.quote)
+        homes = lab.ask(new, names=distinct([*names, *self._named(), *modules])) or {}
+        if all(homes.get(name) for name in names):
+            moves = tuple(MoveImport(place, name, homes[name][0], name) for name in names)
+            yield Remedy(f"importing from {homes[names[0]][0]}", moves)
+        if len(names) == 1:
+            if names[0] in new.environment.packages:  # it was a copy of another package
+                yield Remedy(f"import {names[0]}", (MoveImport(place, names[0], "", names[0]),))
+            for other in (other for other in homes if other != names[0] and homes[other]):
+                move = MoveImport(place, names[0], homes[other][0], other)
+                yield Remedy(f"{homes[other][0]}.{other}", (move,))

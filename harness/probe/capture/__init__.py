@@ -1,0 +1,1 @@
+"""Watching what the code does, without changing it."""

@@ -1,0 +1,154 @@
+"""One recorded call: its inputs and parameters on the way in, its results on the way out."""
+
+import zlib
+from typing import TYPE_CHECKING, Any, Dict, Iterator, List, Optional, Tuple
+
+from ..encoding import arrays, fingerprints
+from . import parameters, roles, targets
+from .places import Place, as_json
+
+if TYPE_CHECKING:
+    from .recorder import Recorder
+
+_MOST_SPLIT_ROWS = 1 << 22
+
+
+class Call:
+    def __init__(
+        self, recorder: "Recorder", name: str, method: str, model: Any, place: Optional[Place]
+    ) -> None:
+        self.recorder = recorder
+        self.name = name
+        self.method = method  # or the function's name, where there is no model
+        self.model = model
+        self.place = place
+        self.top = self
+        self.inner_calls = 0
+        self.is_fit = model is not None and method in targets.FITS
+        self.fields: Dict[str, Any] = {"name": name, "place": as_json(place)}
+
+    def run(self, function: Any, args: Tuple[Any, ...], kwargs: Dict[str, Any]) -> Any:
+        recorder = self.recorder
+        passed: Dict[str, Any] = {}
+        with recorder.inspect():
+            recorder.interventions.before(self.name, args, kwargs)
+            passed = self._describe(function, args, kwargs)
+        if self.model is None:
+            pins = recorder.interventions.pins(self.method, self.place, passed)
+            kwargs, passed = dict(kwargs, **pins), dict(passed, **pins)
+        generator_state = fingerprints.global_generator_state()
+        watcher = parameters.LocalsWatcher(function) if self.is_fit or self.model is None else None
+        try:
+            output = function(*args, **kwargs)
+        except BaseException as error:
+            self.fields["raised"] = True
+            recorder.note_raised(error, self.name)
+            raise
+        finally:
+            local = watcher.read() if watcher else {}
+        if self.method == "split" and hasattr(output, "__next__"):
+            return self._folds(output, generator_state)
+        with recorder.inspect():
+            self._note_generator(generator_state)
+            output = recorder.interventions.after(self.name, output)
+            self._record(function, passed, local, args, output)
+        return output
+
+    def _describe(
+        self, function: Any, args: Tuple[Any, ...], kwargs: Dict[str, Any]
+    ) -> Dict[str, Any]:
+        origins, model = self.recorder.origins, self.model
+        inputs: fingerprints.Fingerprints = {}
+        if model is None:
+            subject, given = self.method, parameters.named(function, args, kwargs)
+        else:
+            subject, given, args = type(model).__name__, origins.chosen(model), args[1:]
+            origin = origins.get(model)
+            self.fields.update(
+                method=self.method, made_at=as_json(origin.place if origin else None)
+            )
+            fingerprints.add(inputs, "parameters", given, origins.describe)
+            if origin is not None:
+                if not self.is_fit or self.method == "partial_fit":
+                    self.fields["fitted_by"] = origin.fitted_by
+                if self.is_fit:
+                    origin.fitted_by = self.name
+        passed: List[Tuple[Any, Any]] = [*enumerate(args), *sorted(kwargs.items())]
+        if self.top is not self:  # releases pass the same data on under other names
+            passed = list(enumerate(item for _, item in passed if fingerprints.is_data(item)))
+        for key, item in passed:
+            fingerprints.add(inputs, str(key), item, origins.describe)
+        home = (type(model) if model is not None else function).__module__
+        public = targets.public_module.get(subject, home) if home.startswith("sklearn") else home
+        self.fields.update(subject=subject, module=public, inputs=inputs)
+        if self.is_fit or model is None or self.method == "split":
+            self.fields["given"] = {key: parameters.plain(item) for key, item in given.items()}
+        if self.method == "split":
+            self.fields["in_effect"] = parameters.in_effect(parameters.current(model), model, {})
+        if given.get("n_jobs") not in (None, 1):
+            self.recorder.values.omit("Calls inside parallel workers (n_jobs) were not recorded.")
+        return given
+
+    def _note_generator(self, before: str) -> None:
+        """A call that draws from the global generator has the generator's state as an input."""
+        if fingerprints.global_generator_state() != before:
+            self.fields["inputs"]["generator"] = [before]
+
+    def _record(
+        self, function: Any, passed: Dict[str, Any], local: Dict[str, Any], args: Any, output: Any
+    ) -> None:
+        recorder, model = self.recorder, self.model
+        if model is None:
+            role = roles.of_function(self.method, self.fields["module"])
+            values = dict(parameters.defaults(function), **passed)
+            self.fields["in_effect"] = parameters.in_effect(values, None, local)
+        else:
+            role = roles.of_method(model, self.method)
+        if self.is_fit:
+            values = parameters.current(model)
+            in_effect = self.fields["in_effect"] = parameters.in_effect(values, model, local)
+            recorder.add(self.name, model, None, self.place, call=self.name)
+            if self.top is self or isinstance(getattr(self.top.model, "steps", None), list):
+                options = {key: item for key, item in in_effect.items() if _is_option(item)}
+                name = self.name + "/in_effect"
+                recorder.add(name, options, "diagnostic", self.place, call=self.name)
+        if isinstance(output, str):
+            recorder.note_library_text(output, "")
+        if output is not model and not targets.is_model(output):
+            recorder.add(self.name, output, role, self.place, call=self.name)
+        if model is not None and self.top is self:
+            recorder.two_feature_models.note(self.name, self.method, model, args[1:])
+
+    def _folds(self, folds: Iterator[Any], generator_state: str) -> Iterator[Any]:
+        recorder = self.recorder
+        tests: List[Any] = []
+        summary: Dict[str, Any] = {"test_sizes": [], "train_checksum": 0}
+        recorder.when_finished(lambda: self._record_folds(tests, summary))
+        if recorder.interventions.touches_output(self.name):
+            with recorder.pause():
+                folds = iter(recorder.interventions.after(self.name, list(folds)))
+        rows = 0
+        while True:
+            with recorder.pause():  # a splitter's own calls to other splitters
+                fold = next(folds, None)
+            self._note_generator(generator_state)
+            if fold is None:
+                return
+            train, test = (arrays.canonical(part) for part in fold)
+            summary["test_sizes"].append(len(test))
+            summary["train_checksum"] = zlib.crc32(train.tobytes(), summary["train_checksum"])
+            rows += len(test)
+            if rows <= _MOST_SPLIT_ROWS:
+                tests.append(test.copy())
+            yield fold
+
+    def _record_folds(self, tests: List[Any], summary: Dict[str, Any]) -> None:
+        import numpy as np
+
+        if tests:
+            summary["test_rows"] = np.concatenate(tests)
+            self.recorder.add(self.name, summary, "split", self.place, call=self.name)
+
+
+def _is_option(value: Any) -> bool:
+    return isinstance(value, str) and value.isidentifier()

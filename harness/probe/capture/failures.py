@@ -1,0 +1,47 @@
+"""Describe the exception that ended a scenario."""
+
+import importlib.util
+import traceback
+from typing import Any, Dict, Optional
+
+from .places import as_json, is_probe_file
+from .recorder import Recorder
+
+_LONGEST_MESSAGE = 2000
+_DEEPEST_TRACEBACK = 40
+
+
+def describe(error: BaseException, recorder: Recorder) -> Optional[Dict[str, Any]]:
+    if isinstance(error, SystemExit) and error.code in (None, 0):
+        return None
+    places = recorder.places
+    frames = [
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)
+        if not is_probe_file(frame.filename) and not frame.filename.startswith("<frozen")
+    ]
+    users = [places.at(frame.filename, frame.lineno or 0) for frame in frames]
+    place = next((found for found in reversed(users) if found), None)
+    if isinstance(error, SyntaxError) and error.filename:
+        place = places.at(error.filename, error.lineno or 1) or place
+    lines = traceback.format_list(frames[-_DEEPEST_TRACEBACK:])
+    lines += traceback.format_exception_only(type(error), error)
+    return {
+        "type": type(error).__name__,
+        "message": places.portable(str(error)[:_LONGEST_MESSAGE]),
+        "traceback": places.portable("".join(line[:_LONGEST_MESSAGE] for line in lines)),
+        "place": as_json(place),
+        "call": recorder.call_that_raised(error),
+        "missing_module": _missing_package(error),
+    }
+
+
+def _missing_package(error: Optional[BaseException]) -> Optional[str]:
+    """The top-level module that the environment lacks, if that is what went wrong."""
+    # Libraries turn a missing optional package into an ImportError of their own.
+    while isinstance(error, ImportError):
+        if isinstance(error, ModuleNotFoundError) and error.name:
+            package = error.name.partition(".")[0]
+            return package if importlib.util.find_spec(package) is None else None
+        error = error.__cause__ or error.__context__
+    return None

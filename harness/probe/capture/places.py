@@ -1,0 +1,107 @@
+"""Tie what happens to a statement in the user's code."""
+
+import linecache
+import os
+import re
+import sys
+import tokenize
+from types import FrameType
+from typing import Any, Dict, List, Optional, Tuple
+
+from .intercept import TRAMPOLINE_FILE
+
+Place = Tuple[str, int, Optional[int]]  # file, line, cell
+
+_PROBE_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+_NO_STATEMENT = (tokenize.NL, tokenize.COMMENT, tokenize.INDENT, tokenize.DEDENT)
+
+
+def is_probe_file(name: str) -> bool:
+    return name == TRAMPOLINE_FILE or name.startswith(_PROBE_FOLDER)
+
+
+def caller() -> FrameType:
+    """The nearest frame that is not the probe's."""
+    frame = sys._getframe(1)
+    while frame.f_back is not None and is_probe_file(frame.f_code.co_filename):
+        frame = frame.f_back
+    return frame
+
+
+def as_json(place: Optional[Place]) -> Optional[Dict[str, Any]]:
+    return place and {"file": place[0], "line": place[1], "cell": place[2]}
+
+
+class Places:
+    def __init__(self, root: str, main: str, original_lines: Dict[str, List[int]]) -> None:
+        self._root = os.path.join(root, "")
+        self._main = main
+        self._original_lines = original_lines  # of patched code, so that names stay the same
+        self._files: Dict[str, Optional[Tuple[str, Optional[int]]]] = {}
+        self._statements: Dict[str, Dict[int, int]] = {}
+
+    def add_cell(self, filename: str, cell: int, code: str) -> None:
+        linecache.cache[filename] = (len(code), None, code.splitlines(True), filename)
+        self._files[filename] = (self._main, cell)
+
+    def is_users(self, frame: FrameType) -> bool:
+        return self._file(frame.f_code.co_filename) is not None
+
+    def here(self) -> Optional[Place]:
+        frame: Optional[FrameType] = sys._getframe(1)
+        while frame is not None and not self.is_users(frame):
+            frame = frame.f_back
+        return frame and self.at(frame.f_code.co_filename, frame.f_lineno)
+
+    def at(self, filename: str, line: int) -> Optional[Place]:
+        known = self._file(filename)
+        if known is None:
+            return None
+        # Pythons disagree on which line of a long statement is running, but not on its first.
+        if filename not in self._statements:
+            self._statements[filename] = _statement_starts(linecache.getlines(filename))
+        line = self._statements[filename].get(line, line)
+        original = self._original_lines.get(f"{known[0]}:{known[1]}", ())
+        return known[0], original[line - 1] if 0 < line <= len(original) else line, known[1]
+
+    def label(self, place: Place) -> str:
+        file, line, cell = place
+        if cell is not None:
+            return f"cell{cell}:{line}"
+        return str(line) if file == self._main else f"{file}:{line}"
+
+    def portable(self, text: str) -> str:
+        """`text` without what belongs to this run alone: its folders and memory addresses."""
+        if os.sep in text:
+            text = text.replace(self._root, "").replace(self._root[:-1], ".")
+            for folder in sorted(sys.path, key=len, reverse=True):
+                if os.path.isabs(folder) and len(folder) > 1:
+                    text = text.replace(os.path.join(folder, ""), "")
+        return _ADDRESS.sub("", text)
+
+    def _file(self, filename: str) -> Optional[Tuple[str, Optional[int]]]:
+        if filename not in self._files:
+            path = os.path.abspath(filename)
+            # Compiled modules give their frames relative names of files that do not exist.
+            inside = path.startswith(self._root) and os.path.isfile(path)
+            relative = path[len(self._root) :].replace(os.sep, "/")
+            self._files[filename] = (relative, None) if inside else None
+        return self._files[filename]
+
+
+def _statement_starts(lines: List[str]) -> Dict[int, int]:
+    starts: Dict[int, int] = {}
+    first = None
+    try:
+        for token in tokenize.generate_tokens(iter(lines).__next__):
+            if token.type == tokenize.NEWLINE and first is not None:
+                starts.update(dict.fromkeys(range(first, token.end[0] + 1), first))
+                first = None
+            elif first is None and token.type not in _NO_STATEMENT:
+                first = token.start[0]
+    except (tokenize.TokenError, SyntaxError):
+        pass  # the scenario is about to fail on the same text
+    if first is not None:  # Python 3.6 ends no statement where the last line has no newline
+        starts.update(dict.fromkeys(range(first, len(lines) + 1), first))
+    return starts

@@ -1,0 +1,56 @@
+"""Record what the user's code prints: the objects, so that a new print format is no change."""
+
+import builtins
+import sys
+from typing import Any, Dict, Sequence
+
+from .places import Place
+from .recorder import Recorder
+
+_SEPARATE_PRINTS = 50  # for each statement; later ones are joined into one text
+_JOINED_CHARACTERS = 1000000
+
+
+def install(recorder: Recorder) -> None:
+    real_print, real_write = builtins.print, sys.stdout.write
+    counts: Dict[Place, int] = {}
+    room = _JOINED_CHARACTERS
+    printing = False
+
+    def note(objects: Sequence[Any]) -> None:
+        nonlocal room
+        place = recorder.places.here()
+        if place is None:
+            return
+        name = "print@" + recorder.places.label(place)
+        count = counts[place] = counts.get(place, 0) + 1
+        if count <= _SEPARATE_PRINTS:
+            name += f"#{count}" if count > 1 else ""
+            for index, item in enumerate(objects):
+                recorder.add(f"{name}/{index}", item, "printed", place, as_text=True)
+        elif room > 0:
+            text = " ".join(map(str, objects))[:room]
+            room -= len(text) + 1
+            recorder.values.append_text(name + "#later", text, place)
+        else:
+            recorder.values.omit("Printed text past a million characters was not compared.")
+
+    def print(*objects: Any, **options: Any) -> None:
+        nonlocal printing
+        printing = True
+        try:
+            real_print(*objects, **options)
+        finally:
+            printing = False
+        if options.get("file") is not sys.stderr and recorder.places.is_users(sys._getframe(1)):
+            note(objects)
+
+    def write(text: str) -> int:
+        # What a library writes while it fits is a progress log; `pprint` and the like are results.
+        if not printing and recorder.is_idle and text.strip():
+            note([text])
+        return real_write(text)
+
+    print.__module__, print.__qualname__ = "builtins", "print"  # so that it pickles by name
+    builtins.print = print
+    sys.stdout.write = write  # type: ignore[method-assign]

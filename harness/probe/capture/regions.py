@@ -1,0 +1,76 @@
+"""Decision regions of two-feature classifiers, for the report to draw."""
+
+from typing import Any, Dict, List, Sequence
+
+_MOST_MODELS = 6
+_MOST_POINTS = 200
+_STEPS = 48
+_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
+
+
+class TwoFeatureModels:
+    def __init__(self) -> None:
+        self._models: Dict[int, Dict[str, Any]] = {}
+
+    def note(self, call: str, method: str, model: Any, args: Sequence[Any]) -> None:
+        """Keep a few of the rows that the user's code fits or tests `model` on."""
+        import numpy as np
+
+        if method == "fit":
+            self._models.pop(id(model), None)
+        if not args or getattr(args[0], "shape", ())[1:] != (2,):
+            return
+        rows = np.asarray(args[0])
+        if rows.dtype.kind not in "fiu":
+            return
+        step = -(-len(rows) // _MOST_POINTS)
+        labels = np.asarray(args[1]).ravel()[::step].tolist() if len(args) > 1 else None
+        points = (rows[::step].astype(float), labels)
+        if method == "fit" and labels and len(self._models) < _MOST_MODELS:
+            if 2 <= len(getattr(model, "classes_", ())) <= len(_DIGITS):
+                columns = getattr(args[0], "columns", None)
+                entry = {"call": call, "model": model, "train": points, "columns": columns}
+                self._models[id(model)] = entry
+        elif id(model) in self._models:
+            entry = self._models[id(model)]
+            if method == "score" or (method == "predict" and "test" not in entry):
+                entry["test"] = points
+
+    def draw(self) -> List[Dict[str, Any]]:
+        """Called after the scenario has ended, so that these predictions cannot affect it."""
+        return [_region(**entry) for entry in self._models.values()]
+
+
+def _region(call: str, model: Any, train: Any, columns: Any, test: Any = None) -> Dict[str, Any]:
+    import numpy as np
+
+    classes = np.asarray(model.classes_).tolist()
+    low, high = np.nanmin(train[0], axis=0), np.nanmax(train[0], axis=0)
+    margin = 0.2 * (high - low) + (high == low)
+    low, high = np.round(low - margin, 6), np.round(high + margin, 6)
+    centres = (np.arange(_STEPS) + 0.5) / _STEPS
+    xs, ys = (low[axis] + centres * (high - low)[axis] for axis in (0, 1))
+    grid: Any = np.column_stack([np.tile(xs, _STEPS), np.repeat(ys, _STEPS)])
+    if columns is not None:
+        import pandas
+
+        grid = pandas.DataFrame(grid, columns=columns)
+    cells = "".join(_DIGITS[classes.index(label)] for label in model.predict(grid).tolist())
+
+    def points(rows: Any, labels: Any) -> List[List[Any]]:
+        return [
+            [float(f"{x:.4g}"), float(f"{y:.4g}"), classes.index(label) if label in classes else -1]
+            for (x, y), label in zip(rows.tolist(), labels or [None] * len(rows))
+            if np.isfinite(x + y)
+        ]
+
+    last_step = getattr(model, "steps", [(None, model)])[-1][1]
+    return {
+        "call": call,
+        "subject": type(last_step).__name__,
+        "classes": [str(label) for label in classes],
+        "bounds": [float(low[0]), float(high[0]), float(low[1]), float(high[1])],
+        "rows": [cells[start : start + _STEPS] for start in range(0, len(cells), _STEPS)],
+        "train": points(*train),
+        "test": points(*test) if test else [],
+    }

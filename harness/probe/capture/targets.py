@@ -1,0 +1,155 @@
+"""Which functions and methods are watched. They are hooked as their modules are imported."""
+
+import contextlib
+import functools
+import sys
+import types
+from typing import TYPE_CHECKING, Any, Callable, Dict, List, Optional, Tuple
+
+from .intercept import Handler, intercept
+
+if TYPE_CHECKING:
+    from .recorder import Recorder
+
+FITS = ("fit", "partial_fit", "fit_transform", "fit_predict", "fit_resample")
+METHODS = (
+    *FITS,
+    *("predict", "predict_proba", "predict_log_proba", "decision_function", "score_samples"),
+    *("transform", "inverse_transform", "kneighbors", "score", "split"),
+)
+# Public packages whose functions compute no results.
+_PLUMBING = {"base", "exceptions", "experimental", "externals", "pipeline", "compose", "utils"}
+_UTILS = {"shuffle", "resample", "compute_class_weight", "compute_sample_weight"}
+
+_recorder: Optional["Recorder"] = None
+_waiting: Dict[str, List[Callable[[Any], object]]] = {}
+_foreign_classes: List[type] = []
+public_module: Dict[str, str] = {}  # where each class and function is meant to be imported from
+
+
+def install() -> None:
+    if not any(isinstance(finder, _Finder) for finder in sys.meta_path):
+        sys.meta_path.insert(0, _Finder())
+
+
+def report_to(recorder: "Recorder") -> None:
+    global _recorder
+    _recorder = recorder
+
+
+def when_imported(name: str, action: Callable[[Any], object]) -> None:
+    if name in sys.modules:
+        action(sys.modules[name])
+    else:
+        _waiting.setdefault(name, []).append(action)
+
+
+def is_model(candidate: object) -> bool:
+    """Whether it is an estimator or a splitter, the user's own included."""
+    kind = type(candidate)
+    return hasattr(kind, "fit") or hasattr(kind, "get_n_splits")
+
+
+def watch_foreign(cls: type) -> None:
+    """Hook a class of the user's, or of another library."""
+    for base in cls.__mro__[:-1]:
+        if not base.__module__.startswith("sklearn.") and base not in _foreign_classes:
+            _foreign_classes.append(base)
+            _watch_class(base)
+
+
+def rewatch_foreign() -> None:
+    """A class that comes back from a worker process has had its methods reset."""
+    for cls in _foreign_classes:
+        _watch_class(cls)
+
+
+class _Finder:
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
+        if name not in _waiting and not name.startswith("sklearn"):
+            return None
+        for finder in sys.meta_path:
+            if finder is not self and hasattr(finder, "find_spec"):
+                spec = finder.find_spec(name, path, target)
+                if spec is not None:
+                    loader: Any = spec.loader
+                    if hasattr(loader, "path"):  # a loader of this one file
+                        loader.exec_module = functools.partial(_execute, loader)
+                    return spec
+        return None
+
+
+def _execute(loader: Any, module: types.ModuleType) -> None:
+    del loader.exec_module
+    name = module.__name__
+    with _recorder.pause() if _recorder else contextlib.ExitStack():
+        loader.exec_module(module)
+    if name.partition(".")[0] == "sklearn":
+        _watch_module(module)
+    for action in _waiting.pop(name, ()):
+        action(module)
+
+
+def _watch_module(module: types.ModuleType) -> None:
+    name = module.__name__
+    parts = name.split(".")
+    is_public = len(parts) > 1 and not any(part.startswith("_") for part in parts)
+    exported = set(vars(module).get("__all__", ()))
+    for key, member in list(vars(module).items()):
+        is_class = isinstance(member, type)
+        if not is_class and not isinstance(member, types.FunctionType):
+            continue
+        at_home = member.__module__ == name
+        if is_class and at_home:
+            _watch_class(member)
+        if not is_public or key.startswith("_") or not (key in exported or at_home):
+            continue
+        # A package finishes importing after its modules, so the shortest path wins.
+        if len(parts) <= public_module.get(key, name).count(".") + 1:
+            public_module[key] = name
+        computes = parts[1] not in _PLUMBING or key in _UTILS
+        is_api = len(parts) == 2 or key in exported | _UTILS or name == "sklearn.metrics.pairwise"
+        if computes and is_api and not is_class:
+            intercept(member, _route("function", key))
+    if name == "sklearn.base":
+        _watch_base(module)
+
+
+def _watch_base(base: Any) -> None:
+    intercept(base.clone, _route("clone", "clone"))
+    intercept(base.BaseEstimator.__repr__, _route("represent", "repr"))
+    own = vars(base.BaseEstimator).get("__init_subclass__")
+
+    def init_subclass(cls: type, **kwargs: Any) -> None:
+        if own is None:
+            super(base.BaseEstimator, cls).__init_subclass__(**kwargs)
+        else:
+            own.__func__(cls, **kwargs)
+        watch_foreign(cls)
+
+    base.BaseEstimator.__init_subclass__ = classmethod(init_subclass)  # type: ignore[arg-type]
+
+
+def _watch_class(cls: type) -> None:
+    members = vars(cls)
+    constructs_model = hasattr(cls, "fit") or hasattr(cls, "get_n_splits")
+    for name in (*METHODS, "__init__") if constructs_model else METHODS:
+        member = members.get(name)
+        if isinstance(member, property):  # older releases hide optional methods this way
+            member = getattr(cls, "_" + name, None)
+        member = getattr(member, "fn", member)  # and newer ones behind a descriptor
+        if isinstance(member, types.FunctionType):
+            route = _route("construct" if name == "__init__" else "method", name)
+            hooked = intercept(member, route)
+            if hooked is not member and members[name] is member:
+                setattr(cls, name, hooked)
+
+
+@functools.lru_cache(maxsize=None)
+def _route(event: str, name: str) -> Handler:
+    def handle(original: Any, args: Tuple[Any, ...], kwargs: Dict[str, Any]) -> Any:
+        if _recorder is None:
+            return original(*args, **kwargs)
+        return getattr(_recorder, event)(name, original, args, kwargs)
+
+    return handle

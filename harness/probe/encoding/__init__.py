@@ -1,0 +1,1 @@
+"""Turning live objects into JSON and `.npy` files."""

@@ -1,0 +1,64 @@
+"""Fingerprints of a call's inputs, to tell a call that changed from one that was fed a change."""
+
+import inspect
+import itertools
+import sys
+from typing import Any, Callable, Dict, List, Optional, Tuple
+
+from ..capture.targets import is_model
+from . import arrays
+from .leaves import is_array, is_scalar, leaves
+
+Fingerprints = Dict[str, List[Any]]
+Describe = Callable[[Any], Tuple[Dict[str, Any], Optional[str]]]  # parameters, last fit
+
+_MOST_LEAVES = 40
+
+
+def add(found: Fingerprints, path: str, value: Any, describe: Describe, depth: int = 0) -> None:
+    if value is None or depth > 8:
+        return
+    items: Any = None
+    if is_model(value):
+        parameters, fitted_by = describe(value)
+        found[path] = [type(value).__name__]
+        if fitted_by is not None:
+            found[path + "/fitted"] = ["fit:" + fitted_by]
+        items = parameters.items()
+    elif isinstance(value, dict) and len(value) <= _MOST_LEAVES:
+        items = value.items()
+    elif isinstance(value, (list, tuple)) and len(value) <= _MOST_LEAVES:
+        items = enumerate(value)
+    elif type(value).__name__ == "RandomState":
+        found[path] = [generator_state(value)]
+    elif isinstance(value, (str, bool, int)):
+        found[path] = [arrays.digest_of(str(value))]
+    elif is_data(value) or is_scalar(value) or isinstance(value, (dict, set, range)):
+        for name, leaf in itertools.islice(leaves(value, fitted=False), _MOST_LEAVES):
+            found[path + name] = _of_array(arrays.canonical(leaf))
+    elif inspect.isgenerator(value) or hasattr(value, "__next__"):
+        found[path] = ["unknown"]  # reading it would use it up
+    else:
+        found[path] = [getattr(value, "__name__", "object")]
+    for key, item in items or ():
+        add(found, f"{path}/{key}", item, describe, depth + 1)
+
+
+def is_data(value: Any) -> bool:
+    return is_array(value) or arrays.is_sparse(value) or isinstance(value, list)
+
+
+def _of_array(array: Any) -> List[Any]:
+    if array.dtype.kind != "f":
+        return [arrays.digest(array)]
+    return [arrays.digest(array), str(array.shape), arrays.sketch(array), array.itemsize == 4]
+
+
+def generator_state(generator: Any) -> str:
+    _, key, position = generator.get_state()[:3]
+    return f"{int(key[0])}-{int(key[-1])}-{position}"
+
+
+def global_generator_state() -> str:
+    random = sys.modules.get("numpy.random")
+    return generator_state(random) if hasattr(random, "get_state") else ""

@@ -1,0 +1,70 @@
+"""Stored outcomes, for scenarios whose every input is known."""
+
+import contextlib
+import functools
+import hashlib
+import os
+import platform
+import re
+import uuid
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from harness.cache import cache_root
+from harness.running.scenario import Outcome
+from harness.running.workers import LAUNCHER
+
+_FORMAT = 1
+_ARRAY_NAME = re.compile(rb'"(?:digest|array)":"(\w+)"')
+
+
+class StoredOutcomes:
+    def __init__(self) -> None:
+        self._folder = cache_root() / "results"
+        self.arrays = self._folder / "arrays"
+        self.arrays.mkdir(parents=True, exist_ok=True)
+
+    def key(self, reuse_key: str, environment: str, job: Mapping[str, Any]) -> str:
+        parts = [_FORMAT, _context(), reuse_key, environment, job]
+        return hashlib.sha256(msgspec.json.encode(parts, order="sorted")).hexdigest()[:40]
+
+    def load(self, key: str) -> Outcome | None:
+        """None also for an entry that is damaged, or whose arrays are gone."""
+        try:
+            checksum, _, text = (self._folder / key).read_bytes().partition(b"\n")
+            if checksum != _checksum(text):
+                return None
+            outcome = msgspec.json.decode(text, type=Outcome)
+        except (OSError, msgspec.DecodeError):
+            return None
+        names = {name.decode() for name in _ARRAY_NAME.findall(text)}
+        return outcome if all((self.arrays / f"{n}.npy").exists() for n in names) else None
+
+    def store(self, key: str, outcome: Outcome) -> None:
+        text = msgspec.json.encode(outcome)
+        part = self._folder / f"{uuid.uuid4().hex}.part"
+        with contextlib.suppress(OSError):  # a result that is not kept is only run again
+            part.write_bytes(_checksum(text) + b"\n" + text)
+            part.replace(self._folder / key)
+
+
+def _checksum(text: bytes) -> bytes:
+    return hashlib.sha1(text).hexdigest().encode()
+
+
+@functools.cache
+def _context() -> str:
+    """The probe, and what selects the BLAS kernel: a cache may move to another machine."""
+    digest = hashlib.sha256()
+    for file in sorted(LAUNCHER.parent.rglob("*.py")):
+        digest.update(file.read_bytes())
+    tuning = ("OPENBLAS_", "NPY_", "MKL_", "SKLEARN_", "SCIPY_")
+    processor = platform.node()
+    with contextlib.suppress(OSError), open("/proc/cpuinfo") as info:
+        first = info.read(8192).partition("\n\n")[0].splitlines()
+        processor = str([row for row in first if row.startswith(("model", "flags", "Features"))])
+    variables = sorted(item for item in os.environ.items() if item[0].startswith(tuning))
+    digest.update(f"{processor}{variables}".encode())
+    return digest.hexdigest()

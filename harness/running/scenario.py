@@ -1,0 +1,70 @@
+"""What the runner takes and returns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from harness.environments import Needs
+from harness.project import Pins
+from harness.records import Place, Run
+from harness.running.preload import Preload
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """Anything that can be run on a release: a script, a notebook, a test, a saved model."""
+
+    name: str
+    root: Path  # the project; each run sees a scratch view of it
+    path: str  # the main file, relative to `root`, with forward slashes
+    title: str = ""
+    command: tuple[str, ...] = ()  # reproduces it, given `-r RELEASE` as well
+    notes: tuple[str, ...] = ()  # for the report
+    entry: str = "script"  # the module of `probe.entries` that runs it
+    options: Mapping[str, Any] = field(default_factory=dict)  # for that entry, as JSON
+    folder: str = "."  # the working directory, relative to `root`
+    arguments: tuple[str, ...] = ()
+    search_paths: tuple[str, ...] = ()
+    needs: Needs = field(default_factory=Needs)
+    needs_on: Mapping[str, Needs] = field(default_factory=dict)  # a release with its own pins
+    pins: Pins | None = None  # what the project declares, for an import that the scan missed
+    preload: Preload = field(default_factory=Preload)
+    # Text that replaces or adds files in the view: patched or generated code.
+    edits: Mapping[str, str] = field(default_factory=dict)
+    # For each edited "file:cell", the line that each of its lines was before the edit.
+    original_lines: Mapping[str, list[int]] = field(default_factory=dict)
+    # Changes whenever any input does. Without it a stored result is never reused.
+    reuse_key: str | None = None
+
+
+@dataclass(frozen=True)
+class Pin:
+    """Parameters added to what the statement at `place` passes to a class or function."""
+
+    subject: str
+    place: Place
+    parameters: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Intervention:
+    """What makes a run an experiment."""
+
+    pins: tuple[Pin, ...] = ()
+    transplants: Mapping[str, Any] = field(default_factory=dict)  # call: an exported output
+    export_outputs: tuple[str, ...] = ()
+    export_inputs: tuple[str, ...] = ()  # the run stops as it reaches the last of these calls
+    trace: bool = False  # look further inside calls, with parallel work in sequence
+    repeat: int = 0  # a repeated run has a skewed clock, and never stands in for the first
+
+
+@dataclass(frozen=True)
+class Outcome:
+    run: Run
+    seconds: float = 0.0
+    exported: Mapping[str, Any] = field(default_factory=dict)
+    result: Any = None  # what the entry returned
+    environment_key: str = ""
+    # The environment could not be built. That is the harness's failure, not the platform's.
+    trouble: str = ""

@@ -1,0 +1,83 @@
+"""Make a scenario of a user's script or notebook."""
+
+import hashlib
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from harness.environments import Needs
+from harness.errors import UsageError
+from harness.project import Pins, Project, read_source, script_needs
+from harness.running.preload import plan_preload
+from harness.running.scenario import Scenario
+
+
+def script_scenario(
+    path: Path,
+    project: Project,
+    pins: Pins,
+    *,
+    extra: Sequence[str] = (),
+    arguments: Sequence[str] = (),
+    self_contained: bool = False,
+) -> Scenario:
+    """A `self_contained` script reads nothing but its own code, so its results can be reused."""
+    root = project.root
+    relative = path.relative_to(root).as_posix()
+    source = read_source(path)
+    needs = script_needs(source, project, pins, extra)
+    local = {
+        file.stem: (file.relative_to(root).as_posix(), read_source(file).cells[0].code)
+        for file in needs.local_files
+        if file.parent == path.parent
+    }
+    preload = plan_preload(relative, [(cell.number, cell.code) for cell in source.cells], local)
+    # A project module named like a library must not lose to a preloaded one.
+    if any(name in sys.stdlib_module_names for name in local):
+        preload = type(preload)()
+
+    declared = () if self_contained else project.settings.inputs.get(relative)
+    reuse_key = None
+    if declared is not None:
+        reuse_key = _digest(root, [path, *needs.local_files, *_inputs(root, relative, declared)])
+    working = Path.cwd().resolve()
+    if source.is_notebook or self_contained or not working.is_relative_to(root):
+        working = path.parent
+    return Scenario(
+        name=path.stem,
+        root=root,
+        path=relative,
+        title=source.title,
+        notes=tuple(note for cell in source.cells for note in cell.skipped),
+        folder=working.relative_to(root).as_posix(),
+        arguments=tuple(arguments),
+        search_paths=needs.search_paths,
+        needs=Needs(requirements=needs.requirements),
+        pins=pins,
+        preload=preload,
+        reuse_key=reuse_key,
+    )
+
+
+def _inputs(root: Path, script: str, patterns: Iterable[str]) -> list[Path]:
+    files = []
+    for pattern in patterns:
+        found = [
+            p for match in root.glob(pattern) for p in (match, *match.rglob("*")) if p.is_file()
+        ]
+        if not found:
+            raise UsageError(
+                f"[tool.harness.inputs] lists {pattern!r} for {script}, but no file matches it. "
+                "Patterns are relative to the project's root."
+            )
+        files += found
+    return files
+
+
+def _digest(root: Path, files: Iterable[Path]) -> str:
+    digest = hashlib.sha256()
+    for file in sorted(set(files)):
+        with file.open("rb") as stream:
+            content = hashlib.file_digest(stream, "sha256").digest()
+        digest.update(file.relative_to(root).as_posix().encode() + content)
+    return digest.hexdigest()
