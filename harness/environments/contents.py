@@ -53,12 +53,12 @@ def is_intact(entry: Path, thorough: bool) -> bool:
         listed, found = manifest["files"], dict(_files(entry))
         if manifest["format"] != FORMAT or listed.keys() != found.keys():
             return False
-        return all(_matches(found[name], *listed[name], thorough) for name in listed)
+        return all(_matches(found[name], thorough, *listed[name]) for name in listed)
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return False
 
 
-def _matches(item: os.DirEntry[str], content: str, size: int, time: int, thorough: bool) -> bool:
+def _matches(item: os.DirEntry[str], thorough: bool, content: str, size: int, time: int) -> bool:
     if item.is_symlink():
         return os.readlink(item) == content
     status = item.stat()

@@ -45,10 +45,10 @@ class Environments:
         resolver = Resolver(workspace, uv, self._note)
         self._planner = Planner(workspace, resolver, wheels, self._host, on_progress)
         self._served: dict[Path, Venv] = {}  # by executable
-        self._impossible: dict[object, str] = {}
+        self._impossible: dict[Plan, str] = {}
         self._read_through: set[Path] = set()
-        self._repairs: dict[Path, int] = {}  # how often each entry was found damaged
-        self._repairs_told: dict[tuple[int, Path], int] = {}
+        self._first_generation: dict[Path, list[int]] = {}
+        self._told_generation: dict[tuple[int, Path], list[int]] = {}  # by thread
 
     def __enter__(self) -> Self:
         self._workspace.open()
@@ -72,8 +72,7 @@ class Environments:
         if PROJECT not in by_name:
             raise UsageError("A crossed environment needs a version of scikit-learn.")
         *others, last = (
-            Plan.of(Target(as_minor(python), platform), by_name)
-            for platform in runnable(self._host)
+            Plan.of(target, by_name) for target in self._targets(by_name[PROJECT], as_minor(python))
         )
         with disk_errors(self._workspace.root):
             for plan in others:
@@ -92,13 +91,12 @@ class Environments:
         with disk_errors(self._workspace.root), self._workspace.lock(venv.folder):
             self._discard_damage(venv, thorough)
             if venv.load() is None:
-                self._count_repair(venv.folder)
                 self._build(venv)
-        # A repair for another thread, or of a package that is shared, counts for this caller too.
-        repairs = sum(self._repairs.get(entry, 0) for entry in (venv.folder, *venv.entries))
+        # What another thread or process mended meanwhile may have spoilt this caller's run too.
         caller = (threading.get_ident(), venv.folder)
-        told, self._repairs_told[caller] = self._repairs_told.get(caller, 0), repairs
-        return repairs > told
+        before = self._told_generation.get(caller, self._first_generation[venv.folder])
+        now = self._told_generation[caller] = venv.generation()
+        return now != before
 
     def _provide(self, plan: Plan) -> Environment:
         venv = Venv(self._workspace.root, plan)
@@ -112,7 +110,9 @@ class Environments:
                 except UnavailableError as error:
                     self._impossible[plan] = str(error)
                     raise
-        self._served[environment.executable] = venv
+        if environment.executable not in self._served:
+            self._first_generation[venv.folder] = venv.generation()
+            self._served[environment.executable] = venv
         return environment
 
     def _build(self, venv: Venv) -> Environment:
@@ -144,18 +144,12 @@ class Environments:
                 if not contents.is_intact(entry, thorough and entry not in self._read_through):
                     self._on_progress(f"Replacing {entry.name}, which is damaged")
                     self._workspace.discard(entry)
-                    self._count_repair(entry)
                     damaged = True
                 if thorough:
                     self._read_through.add(entry)
-        if thorough and venv.entries[0].exists() and venv.drop_bad_bytecode(self._workspace):
-            for entry in venv.entries:
-                self._count_repair(entry)
-            return True
+        if thorough and venv.entries[0].exists():
+            damaged |= venv.drop_bad_bytecode(self._workspace)
         return damaged
-
-    def _count_repair(self, entry: Path) -> None:
-        self._repairs[entry] = self._repairs.get(entry, 0) + 1
 
     def _package(self, name: str, version: str) -> Package:
         """That version from where an earlier environment had it, or else from the index."""
@@ -171,6 +165,20 @@ class Environments:
         if len(met) > 1:
             raise UnavailableError(f"Two different builds are both called {name} {version}.")
         return met.pop() if met else Package(name, version)
+
+    def _targets(self, package: Package, python: str) -> list[Target]:
+        """Where this scikit-learn could run on that Python, as far as is known without the index."""
+        possible = [Target(python, platform) for platform in runnable(self._host)]
+        known = {release.version: release for release in self._catalogue.known}
+        if package.file:
+            possible = [target for target in possible if target.accepts(package.file.name)]
+        elif release := known.get(package.version):
+            possible = [target for target in possible if target in targets(release, self._host)]
+        if not possible:
+            raise UnavailableError(
+                f"scikit-learn {package.version} has no wheel for Python {python}."
+            )
+        return possible
 
     def _note(self, note: str) -> None:
         if note not in self._catalogue.notes:

@@ -5,6 +5,8 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from harness.releases.release import wheel_pythons
+
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
@@ -21,6 +23,10 @@ class Target:
     @property
     def slug(self) -> str:
         return f"{self.python}-{self.platform}"
+
+    def accepts(self, wheel: str) -> bool:
+        pure = wheel.endswith("py3-none-any.whl")
+        return pure or self.python in wheel_pythons([wheel]).get(self.platform, ())
 
 
 @dataclass(frozen=True, order=True)

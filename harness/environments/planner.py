@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from harness.environments.environment import Needs
@@ -84,13 +85,11 @@ class Planner:
         asked = (sorted(needs.requirements), sorted(needs.pins), allowed, str(lock), release.day)
         name = digest(FORMAT, source.slug(allowed[0]), *asked)
         file = self._workspace.root / "resolutions" / f"{name}.json"
+        if remembered := _recall(file):
+            return remembered
         with self._workspace.lock(file), self._workspace.draft() as folder:
-            try:
-                python, platform, versions, check = json.loads(file.read_bytes())
-                if check == digest(python, platform, versions):
-                    return Target(python, platform), versions
-            except (OSError, ValueError, TypeError):
-                pass
+            if remembered := _recall(file):
+                return remembered
             self._on_progress(f"Resolving the packages for scikit-learn {release}")
             target, versions = self._resolve(release, source, needs, allowed, lock)
             answer = (target.python, target.platform, versions)
@@ -131,6 +130,15 @@ def as_minor(python: str) -> str:
     if not matched:
         raise UsageError(f'{python!r} is not a Python version. Give one such as "3.10".')
     return matched[1]
+
+
+def _recall(file: Path) -> tuple[Target, Versions] | None:
+    try:
+        python, platform, versions, check = json.loads(file.read_bytes())
+    except (OSError, ValueError, TypeError):
+        return None
+    intact = check == digest(python, platform, versions)
+    return (Target(python, platform), versions) if intact else None
 
 
 def _from_lock(lock: Lock, needs: Needs) -> Versions | None:

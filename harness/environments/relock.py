@@ -1,4 +1,4 @@
-"""Regenerate the shipped list of releases and the locks: `python -m harness.environments.relock`."""
+"""Regenerate the list of releases and the locks: `python -m harness.environments.relock`."""
 
 import datetime
 import functools
@@ -13,7 +13,7 @@ from packaging.version import Version
 from harness.cache import cache_root
 from harness.environments import locks
 from harness.environments.locks import Lock
-from harness.environments.plan import Package, Target
+from harness.environments.plan import Package
 from harness.environments.platforms import UV_PLATFORMS, targets
 from harness.environments.resolver import Question, Resolver
 from harness.environments.uv import Uv
@@ -21,7 +21,7 @@ from harness.environments.workspace import Workspace
 from harness.errors import HarnessError, UnavailableError, WorkError
 from harness.releases import Release, index, listing
 from harness.releases.catalogue import FIRST_SUPPORTED
-from harness.releases.release import PROJECT, Wheel, wheel_pythons
+from harness.releases.release import PROJECT, Wheel
 from harness.releases.settings import IndexSettings, index_settings
 from harness.releases.spec import finals
 
@@ -98,17 +98,13 @@ def _hashes(found: list[Lock], settings: IndexSettings) -> Table:
         for name, version in (lock.core | lock.pandas).items():
             every = wheels(name)[Version(version)]
             pure = all(wheel.filename.endswith("-none-any.whl") for wheel in every)
-            fitting = [wheel for wheel in every if pure or _serves(wheel, lock.target)]
+            fitting = [wheel for wheel in every if pure or lock.target.accepts(wheel.filename)]
             if not fitting or not all(wheel.sha256 for wheel in fitting):
                 raise WorkError(f"The index gives no hash of {name} {version} for {lock.target}.")
             row = table.setdefault(f"{name}=={version}", {})
             hashes = sorted(str(wheel.sha256) for wheel in fitting)
             row["any" if pure else lock.target.slug] = " ".join(hashes)
     return {pin: dict(sorted(row.items())) for pin, row in sorted(table.items())}
-
-
-def _serves(wheel: Wheel, target: Target) -> bool:
-    return target.python in wheel_pythons([wheel.filename]).get(target.platform, ())
 
 
 def _rows(table: Table) -> str:

@@ -5,6 +5,8 @@ otherwise double the space on disk.
 """
 
 import os
+import re
+import shutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -100,7 +102,22 @@ class Store:
                     "Install it with `softwareupdate --install-rosetta`."
                 ) from None
 
+    def _pure_twin(self, package: Package, target: Target) -> Path | None:
+        """The same pure-Python package as installed for another Python, which needs no index."""
+        own = package_entry(self._workspace.root, package, target)
+        for entry in own.parent.glob(f"{own.name.removesuffix(target.slug)}3.*"):
+            if contents.is_intact(entry, thorough=True) and any(
+                b"py3-none-any" in file.read_bytes()
+                for file in entry.glob("site-packages/*.dist-info/WHEEL")
+            ):
+                return entry
+        return None
+
     def _fetch_package(self, package: Package, target: Target, draft: Path) -> None:
+        if twin := self._pure_twin(package, target):
+            bytecode = shutil.ignore_patterns("__pycache__")
+            shutil.copytree(twin / "site-packages", draft / "site-packages", ignore=bytecode)
+            return
         interpreter = self.interpreter(target)
         self._on_progress(f"Fetching {package.name} {package.version}")
         hashes = [] if package.file else shipped_locks().hashes(package, target)
@@ -116,7 +133,7 @@ class Store:
                 cache=draft.with_name("uv"),
             )
         except NoSolutionError as error:
-            if hashes and "wheel" not in str(error):
+            if hashes and re.search("no version of|not found in", str(error)):
                 raise WorkError(
                     f"The package index lacks {package}, which was published for {target}. "
                     "Check the index settings of pip or uv, or have it added to the mirror."

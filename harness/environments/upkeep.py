@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -20,6 +21,8 @@ _PARTS = {
     "results": ("results",),
     "other": ("wheels", "resolutions", "index", "pool", "scratch"),
 }
+# And in them, only entries named by a digest or by a target.
+_OWN_NAME = re.compile(r"[0-9a-f]{12}|3\.\d+-(linux|osx|win)-")
 
 
 @dataclass(frozen=True)
@@ -48,14 +51,14 @@ def prune(unused_days: float | None = 30) -> int:
     Returns the bytes freed. While a run uses the cache, nothing is removed: that is a WorkError.
     """
     root = cache_root()
-    if not (root / "locks" / "gate").parent.is_dir():
-        return 0  # no run has used this folder, so what it holds is somebody else's
+    if not root.is_dir():
+        return 0
     limit = float("inf") if unused_days is None else time.time() - unused_days * 86_400
     with disk_errors(root), gate(root):
         before = sum(part.size for part in cache_usage())
         if sweep(root):
             raise WorkError("A run is using the cache, so nothing was removed. Prune when it ends.")
-        bin_ = root / "scratch" / "pruned"
+        bin_ = root / "scratch" / os.urandom(6).hex()
         bin_.mkdir(parents=True, exist_ok=True)
         for number, entry in enumerate(list(_unused(root, limit))):
             entry.rename(bin_ / str(number))  # whole, in case the prune itself is killed
@@ -64,8 +67,7 @@ def prune(unused_days: float | None = 30) -> int:
             if file.stat().st_nlink == 1:
                 file.unlink()
         for lock in _children(root / "locks"):
-            if lock.name != "gate":
-                lock.unlink()
+            lock.unlink()
         return max(before - sum(part.size for part in cache_usage()), 0)
 
 
@@ -94,7 +96,7 @@ def _receipt_entries(folder: Path) -> list[str]:
 
 
 def _children(folder: Path) -> list[Path]:
-    return list(folder.iterdir()) if folder.is_dir() else []
+    return [entry for entry in folder.glob("*") if _OWN_NAME.search(entry.name)]
 
 
 def _size(top: Path, seen: set[int]) -> int:

@@ -31,10 +31,6 @@ _ACCESS_TROUBLE = r"\b40[13] (Unauthorized|Forbidden)|network was disabled|looku
 class NoSolutionError(UnavailableError):
     """The index answered, and no set of wheels meets the requirements."""
 
-    def __init__(self, message: str, undated: bool = False) -> None:
-        super().__init__(message)
-        self.undated = undated  # some files were passed over for lack of an upload time
-
 
 class Uv:
     def __init__(self, workspace: Workspace, settings: IndexSettings) -> None:
@@ -64,6 +60,7 @@ class Uv:
     def _variables(self, find_links: bool) -> dict[str, str]:
         """Addresses go by variable, since other users of the machine can read arguments."""
         settings = self._settings
+        links = settings.find_links if find_links or settings.no_index else ()
         inherited = {
             name: value
             for name, value in os.environ.items()
@@ -73,7 +70,7 @@ class Uv:
         chosen = {
             "UV_DEFAULT_INDEX": settings.default,
             "UV_INDEX": " ".join(settings.extra),
-            "UV_FIND_LINKS": ",".join(settings.find_links if find_links else ()),
+            "UV_FIND_LINKS": ",".join(links),
             "UV_INSECURE_HOST": " ".join(settings.insecure_hosts),
             "SSL_CERT_FILE": settings.certificate,
             "UV_NO_WRAP": "1",
@@ -91,7 +88,7 @@ class Uv:
         cause = cause if len(cause) <= 900 else f"{cause[:450]} [...] {cause[-450:]}"
         if "No solution found" in output and not re.search(_ACCESS_TROUBLE, output):
             reason = re.sub(r"^.*?No solution found[^:]*?dependencies:?\s*", "", cause)
-            return NoSolutionError(reason, undated=lacks_dates(output))
+            return NoSolutionError(reason)
         if "hash mismatch" in output.lower():
             remedy = "The index serves another file than the published one: check the mirror."
         elif re.search(r"\b40[13] ", output):
@@ -101,10 +98,6 @@ class Uv:
         else:
             remedy = "Check the network and the index settings of pip or uv, then try again."
         return WorkError(f"Could not {purpose}: {cause.rstrip('.')}. {remedy}")
-
-
-def lacks_dates(output: str) -> bool:
-    return re.search(r"missing an upload date|has no publish time", output) is not None
 
 
 def _macos_version() -> str:

@@ -10,13 +10,14 @@ from harness.environments.plan import Plan, digest
 from harness.environments.store import interpreter_path, plan_entries
 from harness.environments.uv import Uv
 from harness.environments.workspace import Workspace
-from harness.errors import UnavailableError
+from harness.errors import UnavailableError, WorkError
 from harness.releases.release import PROJECT
 
 FORMAT = 1
 RECEIPT = "receipt.json"
 CHECKS = Path(__file__).parent / "inside" / "selfcheck.py"
 _PACKAGE_LIST = "packages.pth"
+_INTERRUPTIONS = (2, 9, 15)  # signals that come from outside: SIGINT, SIGKILL, SIGTERM
 
 
 class Venv:
@@ -74,6 +75,8 @@ class Venv:
         versions = self.plan.versions
         variables = self._environment("").variables()
         done = workspace.run([self._executable, CHECKS, "stack", json.dumps(versions)], variables)
+        if -done.returncode in _INTERRUPTIONS:
+            raise WorkError(f"The check of scikit-learn {versions[PROJECT]} was killed. Try again.")
         if done.returncode:
             lines = done.stderr.strip().splitlines()
             cause = next((line for line in reversed(lines) if "Error: " in line), None)
@@ -93,7 +96,14 @@ class Venv:
         for entry in self.entries:
             for file in entry.rglob("__pycache__/*.pyc"):
                 file.unlink(missing_ok=True)
+            if contents.is_sealed(entry):
+                (entry / contents.MANIFEST).touch()  # a new generation
         return True
+
+    def generation(self) -> list[int]:
+        """Changes whenever any process rebuilds or mends a part of this environment."""
+        marks = [self.folder / RECEIPT, *(entry / contents.MANIFEST for entry in self.entries)]
+        return [mark.stat().st_mtime_ns if mark.exists() else 0 for mark in marks]
 
     def _receipt(self, python: str) -> dict[str, object]:
         """Whatever differs from this later, such as a package that a script added, voids it."""
@@ -105,7 +115,7 @@ class Venv:
                 python,
                 str(self._root),
                 os.path.realpath(self._executable),
-                os.listdir(self._site),
+                sorted(os.listdir(self._site)),
                 (self._site / _PACKAGE_LIST).read_bytes(),
                 (self.folder / "pyvenv.cfg").read_bytes(),
             ),

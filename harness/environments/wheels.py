@@ -3,7 +3,6 @@
 Each becomes a wheel in the cache that is known by its content, since its version proves nothing.
 """
 
-import os
 import shutil
 import sys
 from collections.abc import Callable
@@ -18,7 +17,7 @@ from harness.environments.uv import NoSolutionError, Uv
 from harness.environments.workspace import Workspace
 from harness.errors import UnavailableError, UsageError, WorkError
 from harness.releases import Release
-from harness.releases.release import PROJECT, Wheel, wheel_pythons
+from harness.releases.release import PROJECT, Wheel
 from harness.releases.settings import IndexSettings
 
 
@@ -117,18 +116,13 @@ class Wheels:
                 raise UnavailableError(f"{project.name} cannot be built: {error}") from None
 
 
-def _serves(filename: str, target: Target) -> bool:
-    pure = filename.endswith("py3-none-any.whl")
-    return pure or target.python in wheel_pythons([filename]).get(target.platform, ())
-
-
 def _fits(package: Package, target: Target) -> bool:
-    return package.file is not None and _serves(package.file.name, target)
+    return package.file is not None and target.accepts(package.file.name)
 
 
 def _pick(release: Release, target: Target) -> Wheel:
     """Indexes list the latest upload last."""
-    return [wheel for wheel in release.wheels if _serves(wheel.filename, target)][-1]
+    return [wheel for wheel in release.wheels if target.accepts(wheel.filename)][-1]
 
 
 def _describe(file: Path) -> Package:
@@ -143,6 +137,6 @@ def _describe(file: Path) -> Package:
             members = sorted((m.filename, m.file_size, m.CRC) for m in archive.infolist())
     except (InvalidWheelFilename, zipfile.BadZipFile, FileNotFoundError) as error:
         raise UsageError(
-            f"{os.path.basename(file)} is not a usable wheel ({error}). Build or fetch it again."
+            f"{file.name} is not a usable wheel ({error}). Build or fetch it again."
         ) from None
     return Package(name, str(version), digest(members), file)

@@ -46,7 +46,7 @@ def sweep(root: Path) -> int:
     from filelock import Timeout
 
     alive = 0
-    for folder in (root / "scratch").glob("*/"):
+    for folder in (root / "scratch").glob("[0-9a-f]" * 12):
         try:
             with file_lock(folder / "lease").acquire(blocking=False):
                 pass

@@ -116,11 +116,13 @@ class Catalogue:
         if found := find(text, self._shipped + self._unshipped(text)):
             return found
         number = specs.parse_version(text)
-        if number.is_prerelease or number > self.known[-1].number:
+        newer = number.is_prerelease or number > self.known[-1].number
+        # The series before the newest can still get a patch.
+        if newer or number > specs.newest_patches(self.known)[-2].number:
             self._consult(0)
             if found := find(text, self._everything()):
                 return found
-            if self._failure:
+            if self._failure and newer:
                 raise WorkError(f"Cannot tell whether scikit-learn {text} exists. {self._failure}")
         raise specs.unknown(text, self._everything())
 
