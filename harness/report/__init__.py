@@ -13,6 +13,7 @@ from harness.report.analysis import analyse
 from harness.report.folder import check_writable
 from harness.report.matrix_json import read_document
 from harness.report.privacy import scrub
+from harness.report.trimming import trim
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -47,7 +48,7 @@ def write_results(document: Document, out: Path, json_file: Path | None = None) 
     from harness.report.pictures import illustrate
     from harness.report.views import markdown, page
 
-    document = scrub(document)
+    document = _shareable(document)
     analysis = analyse(document)
     gallery = illustrate(analysis)
     report, pictures = markdown.full(analysis, gallery)
@@ -67,11 +68,15 @@ def print_summary(document: Document, console: "Console") -> None:
     """Print the table with equal releases folded, the findings and the verdict."""
     from harness.report.views import terminal
 
-    terminal.show(analyse(scrub(document)), console)
+    terminal.show(analyse(_shareable(document)), console)
 
 
 def short_markdown(document: Document) -> str:
     """The verdict and the main findings, short enough for a pull-request comment."""
     from harness.report.views import markdown
 
-    return markdown.short(analyse(scrub(document)))
+    return markdown.short(analyse(_shareable(document)))
+
+
+def _shareable(document: Document) -> Document:
+    return scrub(trim(document))

@@ -14,6 +14,8 @@ from harness.report.values import flatten, is_inner
 
 # Longer arrays would make up nearly all of the file, and matrix.json has them.
 LONGEST_ARRAY = 16
+_RESULT_ROLES = ("labels", "clusters", "predicted", "score", "transformed", "fitted", "printed")
+_CHOSEN_ROLES = ("recorded", "score")  # for a scenario that says what matters to it
 
 
 def render(document: Document) -> str:
@@ -30,11 +32,13 @@ def render(document: Document) -> str:
 
 
 def _entries(run: Run) -> Iterator[tuple[str, str, str, Any]]:
+    chose_values = any(about.role == "recorded" for about in run.about.values())
+    roles = _CHOSEN_ROLES if chose_values else _RESULT_ROLES
     for name, value in run.values.items():
         about = run.about.get(name)
-        if about is None or is_inner(name) or isinstance(value, dict):
+        if about is None or about.role not in roles or is_inner(name):
             continue
-        if prod(about.shape) > LONGEST_ARRAY:
+        if isinstance(value, dict) or prod(about.shape) > LONGEST_ARRAY:
             continue
         label = _inert(name)
         for index, item in zip(product(*map(range, about.shape)), flatten(value), strict=False):

@@ -3,13 +3,17 @@
 import math
 from typing import Any
 
-from harness.records import About, Run
+from harness.records import About, Region, Run
 from harness.report.text import clip, one_line
 
 
 def is_inner(name: str) -> bool:
     """Whether the value comes from a call that scikit-learn made, not the user."""
     return "@" in name.rpartition(">")[0]
+
+
+def is_one_class(region: Region) -> bool:
+    return len(set("".join(region.rows))) == 1
 
 
 def flatten(value: Any) -> list[Any]:

@@ -41,7 +41,7 @@ def visit(browser, tmp_path):
 def test_the_first_screen_tells_the_story_and_the_fix_can_be_copied(visit):
     page = visit(story())
     expect(page.locator("h1")).to_contain_text("results change at 0.22")
-    for words in ("0.82 → 0.44", "LogisticRegression.solver", "one class everywhere"):
+    for words in ("0.82 → 0.44", "'liblinear' to 'lbfgs'", "one class everywhere"):
         expect(page.locator("#spotlight").get_by_text(words)).to_be_in_viewport()
     finding = page.locator(".finding.changed")
     finding.get_by_text("1 experiment").click()

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from harness.errors import UsageError
+from harness.records import Change, Difference
 from harness.report import matrix_csv, matrix_json, read_document, write_results
 from tests.report.documents import document, run, saying, scenario, story
 
@@ -31,6 +32,19 @@ def test_one_changed_value_is_one_short_line_of_a_diff():
     assert set(matrix_json.encode(made).splitlines()) - set(STORED.splitlines()) == {
         b'  "accuracy": 0.5,'
     }
+
+
+def test_inner_values_are_stored_only_where_they_changed(tmp_path):
+    def values(moving):
+        return {"fit@1/a": 1.0, "fit@1>b": 2.0, "fit@1>c": moving, "SVC.score@2>d": 3.0, "x>0": 4.0}
+
+    made = scenario("a", run("0.21.3", values=values(1.0)), run("0.22", values=values(2.0)))
+    moved = Difference("fit@1>c", "fitted", "values", "moved", 0.5)
+    made.changes = [Change(old="0.21.3", new="0.22", severity="values", differences=[moved])]
+    write_results(document(made), tmp_path)
+    stored = read_document(tmp_path).scenarios[0].runs[0]
+    assert made.runs[0].values.keys() - stored.values.keys() == {"fit@1>b"}
+    assert "part of a change" in stored.omitted[0]
 
 
 def test_a_file_saved_again_by_an_editor_reads_the_same(tmp_path):
@@ -79,7 +93,7 @@ def test_the_csv_is_tidy_and_exact():
     table = table.query("scenario == 'train'")
     assert not table.duplicated(["release", "name", "index"]).any()
     assert table.query("release == '0.22' and name == 'intercept'").value.item() == "-0.24119592"
-    assert list(table.query("release == '0.22' and name == 'coef'")["index"]) == ["0 0", "0 1"]
+    assert list(table.query("release == '0.22' and name == 'step'")["index"]) == list("0123")
     assert table.query("release == '1.10.0'").status.item() == "error"
 
 

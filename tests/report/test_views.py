@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from rich.console import Console
 
-from harness.report import print_summary, read_document, short_markdown, write_results
+from harness.report import print_summary, short_markdown, write_results
+from harness.report.privacy import scrub
 from harness.report.text import one_line
 from harness.report.views import markdown_text
 from tests.report.documents import crowd, saying, story
@@ -53,8 +54,8 @@ def test_the_markdown_opens_with_findings_and_has_the_good_and_bad_table(tmp_pat
     write_results(story(), tmp_path)
     report = (tmp_path / "report.md").read_text(encoding="utf-8")
     assert report.index("## Findings") < report.index("## Good and bad")
-    assert "| 0.20.4 to 0.21.3 | ✅ good | ✅ good |" in report
-    assert "| 0.22 to 1.3.2 | ❌ bad | *✅ good (inferred)* |" in report
+    assert "| 0.20.4 to 0.21.3 | ✅ good 0.82 | ✅ good 0.9 |" in report
+    assert "| 0.22 to 1.3.2 | ❌ bad 0.44 | *✅ good 0.9 (inferred)* |" in report
     shown = set(re.findall(r"\]\((pictures/.*?)\)", report))
     assert shown == {f"pictures/{path.name}" for path in (tmp_path / "pictures").iterdir()}
 
@@ -114,9 +115,8 @@ def test_secrets_and_homes_reach_no_output(tmp_path, monkeypatch, text, private)
     assert private not in everything(saying(text), tmp_path)
 
 
-def test_scrubbing_harms_no_number_and_no_fixed_word(tmp_path, monkeypatch):
+def test_scrubbing_harms_no_number_and_no_fixed_word(monkeypatch):
     monkeypatch.setenv("PIN_SECRET", "24119592")
     monkeypatch.setenv("DB_PASSWORD", "recorded")
     monkeypatch.setenv("CACHE_KEY", "1.10.0")
-    write_results(story(), tmp_path)
-    assert read_document(tmp_path) == story()
+    assert scrub(story()) == story()

@@ -53,17 +53,18 @@ class Deprecation:
 
 def timeline(histories: list[History]) -> list[Deprecation]:
     """Those still to come first, each part in the order in which they fall due."""
-    found: dict[str, Deprecation] = {}
+    found: dict[tuple[str, str | None], Deprecation] = {}
     for history in histories:
         ran = [run for run in history.runs.values() if run.ran]
         for run in ran:
             for warning in run.warnings:
                 if not warning.deprecation:
                     continue
-                if warning.message not in found:
-                    text = one_line(warning.message)
-                    found[warning.message] = Deprecation(text, due_release(warning.message))
-                entry = found[warning.message]
+                # The advice after the first sentence is reworded from release to release.
+                key = warning.message.partition(". ")[0], due_release(warning.message)
+                if key not in found:
+                    found[key] = Deprecation(one_line(warning.message), key[1])
+                entry = found[key]
                 entry.releases.add(run.release)
                 entry.places[str(warning.place or history.scenario.name)] = None
                 entry.pending |= run is ran[-1]

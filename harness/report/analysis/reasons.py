@@ -62,26 +62,29 @@ class Reason:
         return self.cause.fixed_source or self.edit
 
     @property
-    def reach(self) -> str:
+    def reach(self) -> list[str]:
         """Where the fix was seen to work, and what it leaves."""
-        text = reach(self.cause.holds_on, self.cause.fails_on)
-        if self.cause.partial:
-            left = listing(self.cause.remaining) or "part of the results"
-            text += f" It leaves {left} changed."
-        return text.strip()
+        cause = self.cause
+        sentences = reach(cause.holds_on, cause.fails_on, partial=cause.partial)
+        if cause.partial and cause.remaining:
+            left = one_line(cause.remaining[0], 120)
+            more = f", and {len(cause.remaining) - 1} more" if cause.remaining[1:] else ""
+            sentences.append(f"Not restored: {left}{more}.")
+        return sentences
 
     @property
     def link(self) -> str:
         return self.cause.link if re.fullmatch(r"https?://[\w./#%?=&~+-]+", self.cause.link) else ""
 
 
-def reach(holds_on: list[str], fails_on: dict[str, str]) -> str:
-    sentences = [f"Gave the old numbers on {_some(holds_on)}."] if holds_on else []
+def reach(holds_on: list[str], fails_on: dict[str, str], *, partial: bool = False) -> list[str]:
+    restored = "part of the old numbers" if partial else "the old numbers"
+    sentences = [f"Gave {restored} on {_some(holds_on)}."] if holds_on else []
     outcomes: dict[str, list[str]] = {}
     for release, outcome in fails_on.items():
         outcomes.setdefault(one_line(outcome, 110).rstrip("."), []).append(release)
     sentences += [f"On {_some(releases)}: {outcome}." for outcome, releases in outcomes.items()]
-    return " ".join(sentences)
+    return sentences
 
 
 def _some(releases: list[str]) -> str:

@@ -43,9 +43,12 @@ def _draw(history: History) -> list[Picture]:
     comparable = [each for each in occurrences if each.state == "changed" and _sides(each)]
     largest = min(comparable, key=lambda each: each.rank, default=None)
     sides = _sides(largest) if largest else []
+    shown = sides or finished[-1:]
+    if sides and [each.rows for each in sides[0].regions] == [r.rows for r in sides[1].regions]:
+        shown = sides[1:]
     pictures: list[Picture | None] = [
         draw_regions(f"regions{index + 1}", run, regions, f"scikit-learn {run.release}")
-        for index, run in enumerate(sides or finished[-1:])
+        for index, run in enumerate(shown)
         if (regions := list(drawable(run).values()))
     ]
     pictures += draw_curves(finished[-1])

@@ -4,7 +4,7 @@ from math import prod
 
 from harness.records import Run
 from harness.report.analysis.history import History
-from harness.report.analysis.states import HARMFUL, SLIGHT
+from harness.report.analysis.states import HARMFUL
 from harness.report.pictures.canvas import ALERT, Canvas, Picture, disc, hue, scale
 from harness.report.text import clip
 from harness.report.values import is_inner, number, numbers
@@ -53,18 +53,21 @@ def draw_trends(history: History) -> Picture | None:
 
 def _series(history: History, runs: list[Run]) -> dict[str, list[list[float]]]:
     """The headline numbers, then small recorded or fitted arrays, such as coefficients."""
-    ranks = {
-        name: (history.moved.get(name, 0) < SLIGHT, about.role != "recorded")
+    arrays = {
+        name: about.role
         for run in runs
         for name, about in run.about.items()
-        if about.role in ("recorded", "fitted")
+        if name in history.moved
         and about.type.startswith("float")
-        and name in history.moved
+        and (about.shape or about.role == "fitted")
         and prod(about.shape) <= 100
         and not (is_inner(name) or about.against)
     }
+    recorded = [name for name, role in arrays.items() if role == "recorded"]
+    fitted = [name for name, role in arrays.items() if role == "fitted"]
+    fitted.sort(key=lambda name: -history.moved[name])
     series: dict[str, list[list[float]]] = {}
-    for name in [*history.headline, *sorted(ranks, key=ranks.__getitem__)]:
+    for name in [*history.headline, *(recorded or fitted)]:
         points = [numbers(run, name)[:_MOST_LINES] for run in runs]
         if sum(map(bool, points)) > 1 and points not in series.values():
             series[name] = points
@@ -77,11 +80,12 @@ def _panel(canvas: Canvas, name: str, points: list[tuple[float, list[float]]], t
     every = [item for _, items in points for item in items]
     low, high = min(every), max(every)
     # A floor under the range keeps rounding noise from looking like a cliff.
-    margin = max(0, max(abs(low), abs(high), 1e-4) * 0.1 - (high - low)) / 2
+    margin = max(0, max(abs(low), abs(high), 1e-4) * 0.05 - (high - low)) / 2
     up = scale(low - margin, high + margin, top + _PANEL - 24, top + 12)
+    if max(len(items) for _, items in points) == _MOST_LINES:
+        name += f" (the first {_MOST_LINES})"
     canvas.text(_LEFT, top - 2, clip(name, 80), font_weight=700)
-    ends = [low, high] if up(low) - up(high) > 12 else [high]
-    for value in ends:
+    for value in [low, high] if up(low) - up(high) > 10 else [high]:
         canvas.text(_LEFT - 6, up(value) + 4, number(float(value)), text_anchor="end", font_size=11)
         canvas.path(f"M{_LEFT} {up(value)}H{_RIGHT}", stroke="currentColor", stroke_opacity=0.15)
     for line in range(max(len(items) for _, items in points)):

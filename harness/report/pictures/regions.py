@@ -5,6 +5,7 @@ from itertools import groupby
 from harness.records import Region, Run
 from harness.report.pictures.canvas import ALERT, Canvas, Picture, box, disc, hue, scale
 from harness.report.text import clip
+from harness.report.values import is_one_class
 
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 _MOST_POINTS = 200
@@ -34,7 +35,7 @@ def draw_regions(name: str, run: Run, regions: list[Region], heading: str) -> Pi
         _shade(canvas, region, left, top, width, height)
         _scatter(canvas, region, left, top, width, height)
         canvas.frame(left, top, width, height)
-        if len(set("".join(region.rows))) == 1:
+        if is_one_class(region):
             note = "one class everywhere"
             canvas.text(left + 6, top + 15, note, fill=ALERT, font_weight=700)
     _legend(canvas, regions)

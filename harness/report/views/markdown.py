@@ -47,15 +47,17 @@ def full(analysis: Analysis, gallery: Gallery) -> tuple[str, dict[str, str]]:
 
     blocks = ["# scikit-learn compatibility report", *_verdict(analysis, "")]
     if spotlight := gallery.spotlight:
+        figures = ", ".join(_shifts(spotlight)) or text(spotlight.lead.summary)
         blocks.append(
-            f"The largest change that raises no error is at {text(spotlight.boundary)}, in "
-            f"{code(spotlight.lead.history.scenario.name)}: {text(spotlight.lead.summary)}"
+            f"The largest change that raises no error is at **{text(spotlight.boundary)}**, in "
+            f"{code(spotlight.lead.history.scenario.name)}: {figures}."
         )
         blocks.append(show(spotlight.lead.history.slug, gallery.spotlight_pictures))
     blocks += _findings(analysis)
     blocks += [
         "## Good and bad releases",
-        "A good release gives the results of the oldest one that finished, slight shifts aside.",
+        "*Good* means the results of the oldest release that finished, slight shifts aside. "
+        "*Bad* means other results, be they better or worse.",
         tables.good_and_bad(analysis),
     ]
     if analysis.deprecations:
@@ -96,8 +98,7 @@ def _findings(analysis: Analysis) -> Iterator[str]:
         yield f"### {number}. {text(f'{finding.boundary}: {finding.label}')}"
         lead = finding.lead
         yield f"{code(lead.history.scenario.name)}: {text(lead.summary)}"
-        shifts = [f"{code(name)} {text(f'{old} → {new}')}" for name, old, new in lead.shifts]
-        yield bullets([*shifts, *map(text, finding.remarks)])
+        yield bullets([*_shifts(finding), *map(text, finding.remarks)])
         for reason in finding.reasons:
             yield from _reason(reason)
         if others := finding.occurrences[1:]:
@@ -106,6 +107,10 @@ def _findings(analysis: Analysis) -> Iterator[str]:
     if len(findings) > _FINDINGS_IN_FULL:
         yield "### Further findings"
         yield _findings_table(findings[_FINDINGS_IN_FULL:])
+
+
+def _shifts(finding: Finding) -> list[str]:
+    return [f"{code(name)} {text(f'{old} → {new}')}" for name, old, new in finding.lead.shifts]
 
 
 def _reason(reason: Reason) -> Iterator[str]:
@@ -121,7 +126,7 @@ def _reason(reason: Reason) -> Iterator[str]:
     else:
         yield block(cause.source, "python") if cause.source else ""
         yield f"Fix: {code(reason.fix)}" if reason.fix else ""
-    yield text(reason.reach)
+    yield text(" ".join(reason.reach))
 
 
 def _findings_table(findings: list[Finding]) -> str:
@@ -149,7 +154,7 @@ def _scenario(history: History) -> Iterator[str]:
     yield tables.stretches(history)
     yield bullets(map(text, scenario.notes))
     if patch := scenario.patch:
-        tried = text(reach(patch.holds_on, patch.fails_on))
+        tried = text(" ".join(reach(patch.holds_on, patch.fails_on)))
         yield folded("The fixes as a patch", join([block(patch.diff, "diff"), tried]))
     yield from tables.saved_models(history)
 

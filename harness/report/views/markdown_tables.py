@@ -7,6 +7,7 @@ from harness.report.analysis.history import History, Stretch
 from harness.report.analysis.saved_models import MARKS, model_grids
 from harness.report.analysis.standing import Standing, standings, tally
 from harness.report.text import clip, span
+from harness.report.values import is_one_class
 from harness.report.views.markdown_text import bullets, code, table, text
 
 # Past this many scenarios, a column or a section for each no longer fits a page.
@@ -23,18 +24,23 @@ def good_and_bad(analysis: Analysis) -> str:
             for column, counts in zip(columns, tally(histories, columns), strict=True)
         )
         return table(["scikit-learn", *_STANDINGS.values()], counted)
-    every = [standings(history) for history in histories]
+    every = [(history, standings(history)) for history in histories]
     rows = (
-        [text(span(column)), *(_standing(column, *each[column[0]]) for each in every)]
+        [text(span(column)), *(_standing(h, column, *each[column[0]]) for h, each in every)]
         for column in columns
     )
-    return table(["scikit-learn", *(text(h.scenario.name) for h in histories)], rows)
+    header = ("<br>".join([text(h.scenario.name), *map(code, h.headline[:1])]) for h in histories)
+    return table(["scikit-learn", *header], rows)
 
 
-def _standing(column: list[str], standing: Standing, stretch: Stretch) -> str:
+def _standing(history: History, column: list[str], standing: Standing, stretch: Stretch) -> str:
     if standing == "unknown":
         return text(stretch.label if stretch.state != "fixed" else "? runs again")
     word = "💥 fails" if stretch.state == "broken" else _STANDINGS[standing]
+    if standing == "good" and any(map(is_one_class, stretch.runs[0].regions)):
+        word = "⚠️ one class"  # as it was on the oldest release, but nobody would call it good
+    figures = dict(history.figures(stretch))
+    word += "".join(f" {text(figures[name])}" for name in history.headline[:1] if name in figures)
     return word if any(run.release in column for run in stretch.runs) else f"*{word} (inferred)*"
 
 

@@ -31,7 +31,8 @@ def scenario_json(history: History, preview_items: int) -> str:
     pool = _Pool()
     runs = list(history.runs.values())
     names = list(dict.fromkeys(name for run in runs for name in run.values))
-    names.sort(key=lambda name: (is_inner(name), name not in history.moved))
+    # Automatic names hold an "@", so the user's own come first.
+    names.sort(key=lambda name: ("@" in name, name not in history.moved, is_inner(name)))
     labels = {run.release: stretch.label for stretch in history.stretches for run in stretch.runs}
     data = {
         "name": history.scenario.name,

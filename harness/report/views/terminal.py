@@ -105,13 +105,15 @@ def _by_scenario(histories: list[History], width: int) -> Iterator[Text]:
             words = one_line(stretch.trouble or moved, max(width - left, 20))
             total = stretch.run_count + len(stretch.inferred)
             yield Text.assemble(
-                f"  {stretch.span:{spans}} ",
+                f" {stretch.span:{spans}}  ",
                 (f"{stretch.run_count:>2}/{total:<2}  " if stretch.inferred else " " * 7, "dim"),
                 (f"{stretch.label:{labels}}  ", _STYLES.get(stretch.state, "")),
                 cells.rstrip() or words,
             )
     if any(stretch.inferred for stretch in stretches):
-        yield Text("2/5 means that two of five releases were run; the others are inferred.", "dim")
+        yield Text(
+            "\n2/5 means that two of five releases were run; the others are inferred.", "dim"
+        )
 
 
 def _by_release(analysis: Analysis) -> Table:
@@ -139,7 +141,8 @@ def _finding(number: int, finding: Finding) -> Iterator[RenderableType]:
         (f"  {finding.boundary}  ", "bold"),
         one_line(finding.scope),
     )
-    for line in (finding.lead.summary, *finding.remarks):
+    shifts = ", ".join(f"{name} {old} → {new}" for name, old, new in finding.lead.shifts)
+    for line in filter(None, [finding.lead.summary, one_line(shifts), *finding.remarks]):
         yield Padding.indent(Text(line), 3)
     for reason in finding.reasons[:_MOST_ITEMS]:
         yield Padding.indent(_reason(reason, finding), 3)
@@ -163,7 +166,7 @@ def _reason(reason: Reason, finding: Finding) -> Table:
         ("", one_line(cause.summary)),
         ("At", one_line(f"{reason.place}  {cause.source}", 200)),
         ("Fix", printable(reason.fix)),
-        ("", one_line(reason.reach)),
+        *(("", sentence) for sentence in reason.reach),
     ):
         if text:
             table.add_row(label, Text(text, "cyan" if label == "Fix" else ""))

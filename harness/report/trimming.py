@@ -1,0 +1,42 @@
+"""Drops the working material of a run, which would make up most of the stored results."""
+
+from msgspec.structs import replace
+
+from harness.records import Document, Run, ScenarioResult
+from harness.report.values import is_inner
+
+_NOTE = "Values from inside scikit-learn's own calls are kept only where they are part of a change."
+
+
+def trim(document: Document) -> Document:
+    """Keeps all that the user's code saw, and all that a change refers to."""
+    return replace(document, scenarios=[_scenario(each) for each in document.scenarios])
+
+
+def _scenario(scenario: ScenarioResult) -> ScenarioResult:
+    named = {each.name for change in scenario.changes for each in change.differences}
+    named.update(name for change in scenario.changes for name in change.unstable)
+    # Regions are drawn only at the ends, and on either side of a change.
+    finished = [run.release for run in scenario.runs if run.status == "ok"]
+    drawn = {side for change in scenario.changes for side in (change.old, change.new)}
+    drawn.update(finished[:1], finished[-1:])
+    return replace(scenario, runs=[_run(run, named, run.release in drawn) for run in scenario.runs])
+
+
+def _run(run: Run, named: set[str], drawn: bool) -> Run:
+    # The predictions behind a score are the user's results in all but name.
+    values = {
+        name: value
+        for name, value in run.values.items()
+        if not is_inner(name) or name in named or ".score@" in name.partition(">")[0]
+    }
+    about = {name: each for name, each in run.about.items() if name in values}
+    sources = {each.call for each in about.values()} | {run.error.call if run.error else None}
+    return replace(
+        run,
+        values=values,
+        about=about,
+        calls=[call for call in run.calls if call.name.count(">") < 2 or call.name in sources],
+        regions=run.regions if drawn else [],
+        omitted=run.omitted if len(values) == len(run.values) else [*run.omitted, _NOTE],
+    )
