@@ -25,18 +25,21 @@ def _scenario(scenario: ScenarioResult) -> ScenarioResult:
 
 def _run(run: Run, named: set[str], drawn: bool) -> Run:
     # The predictions behind a score are the user's results in all but name.
+    labels = {name for name, about in run.about.items() if about.role == "labels"}
+    kept = named | {name for name in labels if ".score@" in name.partition(">")[0]}
     values = {
-        name: value
-        for name, value in run.values.items()
-        if not is_inner(name) or name in named or ".score@" in name.partition(">")[0]
+        name: value for name, value in run.values.items() if name in kept or not is_inner(name)
     }
     about = {name: each for name, each in run.about.items() if name in values}
     sources = {each.call for each in about.values()} | {run.error.call if run.error else None}
+    # A pipeline's own steps hold the parameters in effect.
+    fits = {call.name for call in run.calls if call.parent is None and call.method == "fit"}
+    calls = [c for c in run.calls if c.parent is None or c.parent in fits or c.name in sources]
     return replace(
         run,
         values=values,
         about=about,
-        calls=[call for call in run.calls if call.name.count(">") < 2 or call.name in sources],
+        calls=calls,
         regions=run.regions if drawn else [],
         omitted=run.omitted if len(values) == len(run.values) else [*run.omitted, _NOTE],
     )

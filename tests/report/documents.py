@@ -23,7 +23,7 @@ from harness.records import (
     ScenarioResult,
 )
 
-ROLES = {"labels": "labels", "coef": "fitted", "iterations": "diagnostic"}
+ROLES = {"labels": "labels", "coef": "fitted", "SVC.score@2>labels": "labels"}
 TYPES = {"f": "float64", "i": "int", "U": "str"}
 
 

@@ -66,6 +66,13 @@ def test_a_cell_opens_and_closes_by_keyboard(visit):
     expect(page.locator("dialog")).to_be_visible()
 
 
+def test_the_command_names_the_exact_release_ahead_of_the_scripts_arguments(visit):
+    made = story()
+    made.scenarios[0].command += ["--", "two words"]
+    page = visit(made, "#cell/train/0.22")
+    expect(page.locator("dialog pre")).to_have_text("harness run train.py -r 0.22.0 -- 'two words'")
+
+
 def test_any_two_releases_compare_within_tolerance(visit):
     page = visit(story(), "#cell/train/0.20.4")
     differing = page.locator("dialog .differs")

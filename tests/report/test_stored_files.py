@@ -36,7 +36,13 @@ def test_one_changed_value_is_one_short_line_of_a_diff():
 
 def test_inner_values_are_stored_only_where_they_changed(tmp_path):
     def values(moving):
-        return {"fit@1/a": 1.0, "fit@1>b": 2.0, "fit@1>c": moving, "SVC.score@2>d": 3.0, "x>0": 4.0}
+        return {
+            "fit@1/a": 1.0,
+            "fit@1>b": 2.0,
+            "fit@1>c": moving,
+            "SVC.score@2>labels": 3,
+            "x>0": 4,
+        }
 
     made = scenario("a", run("0.21.3", values=values(1.0)), run("0.22", values=values(2.0)))
     moved = Difference("fit@1>c", "fitted", "values", "moved", 0.5)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from harness.records import Document
 from harness.report.analysis.deprecations import Deprecation, timeline
 from harness.report.analysis.findings import Finding, group_findings
-from harness.report.analysis.history import History, fold_releases, trace_histories
+from harness.report.analysis.folding import fold_releases, trace_histories
+from harness.report.analysis.history import History
 from harness.report.analysis.verdict import Verdict, judge
 
 

@@ -30,6 +30,12 @@ class Occurrence(NamedTuple):
         return one_line(self.change.summary) or LEGEND[self.state][2]
 
     @property
+    def blame(self) -> str:
+        """Its own causes, which need not be all those of its finding."""
+        subjects = dict.fromkeys(cause.subject or cause.kind for cause in self.change.causes)
+        return f"Cause: {listing(list(subjects))}." if subjects else ""
+
+    @property
     def shifts(self) -> list[tuple[str, str, str]]:
         """The headline values that visibly moved: name, before, after."""
         old, new = (self.history.runs.get(side) for side in (self.change.old, self.change.new))

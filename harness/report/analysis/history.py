@@ -1,14 +1,12 @@
 """One scenario across the releases, as stretches of releases that give the same results."""
 
-import re
-from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from math import prod
 
 from packaging.version import Version
 
-from harness.records import Change, Document, Run, ScenarioResult
+from harness.records import Change, Run, ScenarioResult
 from harness.report.analysis.states import LEGEND, SLIGHT, State, harm, state_of
 from harness.report.text import one_line, span
 from harness.report.values import brief, is_inner
@@ -108,120 +106,5 @@ class History:
         return [(name, brief(run, name)) for name in self.headline if name in run.values]
 
 
-def trace_histories(document: Document) -> list[History]:
-    ran = {run.release for scenario in document.scenarios for run in scenario.runs}
-    releases = sorted(sorted(ran.union(document.releases)), key=version)
-    histories = []
-    slugs: set[str] = set()
-    for scenario in document.scenarios:
-        slug = re.sub(r"[^a-z0-9_]+", "-", scenario.name.lower())[:60].strip("-") or "scenario"
-        while slug in slugs:
-            slug += f"-{len(slugs)}"
-        slugs.add(slug)
-        obstacle = _obstacle(scenario, needs_values=document.command != "pytest")
-        histories.append(History(scenario, slug, _fold(scenario, releases, obstacle), obstacle))
-    return histories
-
-
-def fold_releases(histories: list[History]) -> list[list[str]]:
-    starts = {stretch.releases[0] for history in histories for stretch in history.stretches}
-    columns: list[list[str]] = []
-    for stretch in histories[0].stretches if histories else []:
-        for release in stretch.releases:
-            if release in starts:
-                columns.append([])
-            columns[-1].append(release)
-    return columns
-
-
-def _obstacle(scenario: ScenarioResult, *, needs_values: bool) -> str:
-    ran = [run for run in scenario.runs if run.ran]
-    finished = [run for run in ran if run.status == "ok"]
-    if not ran:
-        return "ran on no release"
-    if not finished:
-        return "failed on every release that ran it"
-    if scenario.changes:
-        return ""
-    if len(finished) == 1:
-        return "finished on only one release"
-    if needs_values and sum(_has_results(run) for run in finished) < 2:
-        return "recorded nothing to compare"
-    return ""
-
-
-def _has_results(run: Run) -> bool:
-    return any(name not in run.about or run.about[name].role != "diagnostic" for name in run.values)
-
-
-def _fold(scenario: ScenarioResult, releases: list[str], obstacle: str) -> list[Stretch]:
-    runs = {run.release: run for run in scenario.runs}
-    stretches: list[Stretch] = []
-    passed_over: list[str] = []
-    previous: Run | None = None
-    for release in releases:
-        run = runs.get(release)
-        if run is None:
-            passed_over.append(release)
-            continue
-        stretch = Stretch("absent", [release], [run])
-        if run.ran:
-            stretch.change = _change_between(scenario, previous, run)
-            stretch.state = _state(previous, run, stretch.change, obstacle)
-            previous = run
-        if stretches and _continues(stretches[-1], stretch):
-            stretches[-1].releases += [*passed_over, release]
-            stretches[-1].runs.append(run)
-        else:
-            stretches += [Stretch("absent", passed_over)] if passed_over else []
-            stretches.append(stretch)
-        passed_over = []
-    stretches += [Stretch("absent", passed_over)] if passed_over else []
-
-    if len(stretches) == 1 and stretches[0].state == "baseline" and not scenario.changes:
-        stretches[0].state = "same"
-    unrun = sorted({*releases, *scenario.inferred} - runs.keys(), key=version)
-    for stretch in stretches:
-        if stretch.state != "absent":
-            first = bisect_left(unrun, version(stretch.releases[0]), key=version)
-            last = bisect_right(unrun, version(stretch.releases[-1]), key=version)
-            stretch.inferred = unrun[first:last]
-    return stretches
-
-
-def _change_between(scenario: ScenarioResult, previous: Run | None, run: Run) -> Change | None:
-    if previous is None:
-        return None
-    after, until = version(previous.release), version(run.release)
-    crossed = [
-        change
-        for change in scenario.changes
-        if not change.behind_fix and after < max(version(change.old), version(change.new)) <= until
-    ]
-    return min(crossed, key=lambda change: change.rank, default=None)
-
-
-def _state(previous: Run | None, run: Run, change: Change | None, obstacle: str) -> State:
-    if run.status != "ok":
-        return "broken"
-    if change is not None:
-        return state_of(change)
-    if obstacle:
-        return "uncompared"
-    if previous is None:
-        return "baseline"
-    return "same" if previous.status == "ok" else "fixed"
-
-
-def _continues(before: Stretch, after: Stretch) -> bool:
-    if after.state == "same":
-        return before.state != "absent"
-    if after.state == "unstable":
-        return before.state == "unstable"
-    if before.state != after.state or after.change is not None:
-        return False
-    first, second = before.runs[0], after.runs[0]
-    if first.error and second.error and after.state == "broken":
-        # Messages are reworded from release to release; the failure is the same.
-        return (first.error.type, first.error.place) == (second.error.type, second.error.place)
-    return first.status == second.status
+def compared_names(run: Run) -> set[str]:
+    return run.values.keys() - {n for n, about in run.about.items() if about.role == "diagnostic"}

@@ -5,7 +5,7 @@ from typing import Literal
 
 from harness.compare import agree
 from harness.records import Run
-from harness.report.analysis.history import History, Stretch
+from harness.report.analysis.history import History, Stretch, compared_names
 from harness.report.analysis.states import SLIGHT
 
 Standing = Literal["good", "bad", "unknown"]
@@ -35,7 +35,7 @@ def standings(history: History) -> dict[str, tuple[Standing, Stretch]]:
                 current = "good" if reverted else "bad"
             elif stretch.state == "fixed" and run is not baseline:
                 # No comparison reaches across a failure.
-                shared = _compared(baseline) & _compared(run)
+                shared = compared_names(baseline) & compared_names(run)
                 current = "good" if shared and _agree_on(shared, baseline, run) else "unknown"
             standing = "unknown" if stretch.state == "unstable" and current == "good" else current
         found.update(dict.fromkeys(stretch.releases, (standing, stretch)))
@@ -46,10 +46,6 @@ def tally(histories: list[History], columns: list[list[str]]) -> list[Counter[St
     """For each column of releases, how many scenarios have each standing."""
     every = [standings(history) for history in histories]
     return [Counter(each[column[0]][0] for each in every) for column in columns]
-
-
-def _compared(run: Run) -> set[str]:
-    return {name for name, about in run.about.items() if about.role != "diagnostic"}
 
 
 def _agree_on(names: set[str], first: Run, second: Run) -> bool:

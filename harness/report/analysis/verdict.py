@@ -6,7 +6,7 @@ from typing import Literal
 
 from harness.records import Document
 from harness.report.analysis.findings import Finding
-from harness.report.analysis.history import History, trouble, version
+from harness.report.analysis.history import History, compared_names, trouble, version
 from harness.report.analysis.states import State
 from harness.report.text import count, listing, one_line, span
 
@@ -77,8 +77,15 @@ def _answer(
     if findings:
         detail = "Only signs or the numbering of clusters differ."
         return "go", "Safe to upgrade: the results are equivalent.", detail
-    detail = "Every recorded value agrees, within tolerance, on every release that was run."
+    detail = (
+        f"{count(sum(map(_values, histories)), 'value')} compared, and none moved beyond tolerance."
+    )
     return "go", "Safe to upgrade: the results are unchanged.", detail
+
+
+def _values(history: History) -> int:
+    first, *_, last = (compared_names(run) for run in history.runs.values() if run.ran)
+    return len(first & last)
 
 
 def _sentence(clause: str) -> str:

@@ -50,10 +50,11 @@ def _draw(sides: dict[str, list[str]]) -> Canvas:
             canvas.text(" ".join(str(x + 2) for x in lefts), top + 12, symbols, font_size=10)
         flipped = [x for x, row in zip(lefts, rows, strict=True) if before[row] != after[row]]
         canvas.path("".join(f"M{x + 5} {line * 54 + 39}l4 7h-8z" for x in flipped), fill=ALERT)
+    total = sum(a != b for a, b in zip(before, after, strict=True))
     key = [f"{_symbol(classes, kind)} = {label}" for kind, label in enumerate(classes)]
     key = [] if all(len(label) == 1 for label in classes) else key
-    canvas.text(_LEFT, canvas.height - 5, "▲ flipped", fill=ALERT)
-    canvas.text(_LEFT + 76, canvas.height - 5, clip(", ".join(key), 76))
+    canvas.text(_LEFT, canvas.height - 5, f"▲ {total} of {len(before)} flipped", fill=ALERT)
+    canvas.text(_LEFT + 140, canvas.height - 5, clip(", ".join(key), 64))
     return canvas
 
 

@@ -102,8 +102,7 @@ def _findings(analysis: Analysis) -> Iterator[str]:
         for reason in finding.reasons:
             yield from _reason(reason)
         if others := finding.occurrences[1:]:
-            lines = (f"{code(o.history.scenario.name)}: {text(o.summary)}" for o in others)
-            yield folded(f"Also in {count(len(others), 'other scenario')}", bullets(lines))
+            yield folded(f"Also in {count(len(others), 'other scenario')}", join(_others(finding)))
     if len(findings) > _FINDINGS_IN_FULL:
         yield "### Further findings"
         yield _findings_table(findings[_FINDINGS_IN_FULL:])
@@ -111,6 +110,17 @@ def _findings(analysis: Analysis) -> Iterator[str]:
 
 def _shifts(finding: Finding) -> list[str]:
     return [f"{code(name)} {text(f'{old} → {new}')}" for name, old, new in finding.lead.shifts]
+
+
+def _others(finding: Finding) -> Iterator[str]:
+    yield bullets(
+        f"{code(other.history.scenario.name)}: {text(f'{other.summary}. {other.blame}')}"
+        for other in finding.occurrences[1:]
+    )
+    # A fix is written for one line, and may hold on other releases there.
+    for reason in finding.reasons:
+        for other in reason.elsewhere[:_MOST_ITEMS]:
+            yield from _reason(other) if other.fix else ()
 
 
 def _reason(reason: Reason) -> Iterator[str]:

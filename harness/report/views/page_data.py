@@ -3,12 +3,14 @@
 Whatever releases have in common is stored once, in a pool, and referred to by position.
 """
 
+import re
 import shlex
+from collections import defaultdict
 from typing import Any
 
 import msgspec
 
-from harness.records import Run
+from harness.records import Place, Run
 from harness.report.analysis.history import History, trouble
 from harness.report.analysis.standing import values_agree
 from harness.report.text import clip, printable
@@ -36,20 +38,24 @@ def scenario_json(history: History, preview_items: int) -> str:
     labels = {run.release: stretch.label for stretch in history.stretches for run in stretch.runs}
     data = {
         "name": history.scenario.name,
-        "command": shlex.join(history.scenario.command),
+        "command": _around_releases(history.scenario.command),
         "runs": [{"label": labels[run.release], **_run(run, pool)} for run in runs],
         "stretches": [
             {"runs": [run.release for run in stretch.runs], "inferred": stretch.inferred}
             for stretch in history.stretches
         ],
-        "values": [
-            *(_value(name, history, pool, preview_items) for name in names[:_MOST_VALUES]),
-            *_parameters(runs, pool),
-        ],
+        "values": [_value(name, history, pool, preview_items) for name in names[:_MOST_VALUES]],
+        "parameters": _parameters(runs, pool),
         "more": max(0, len(names) - _MOST_VALUES),
         "pool": [msgspec.Raw(item) for item in pool.positions],
     }
     return msgspec.json.encode(data).decode().replace("<", "\\u003c")
+
+
+def _around_releases(command: list[str]) -> list[str]:
+    """The words before and after the `-r` option: what follows `--` belongs to the script."""
+    split = command.index("--") if "--" in command else len(command)
+    return [shlex.join(command[:split]), shlex.join(command[split:])]
 
 
 def _run(run: Run, pool: _Pool) -> dict[str, Any]:
@@ -59,7 +65,8 @@ def _run(run: Run, pool: _Pool) -> dict[str, Any]:
     ]
     return {
         "release": run.release,
-        "ran": run.ran,
+        # To the `-r` option, "0.22" would mean the newest patch of that series.
+        "exact": run.release + ".0" if re.fullmatch(r"\d+\.\d+", run.release) else run.release,
         "trouble": trouble(run),
         "environment": pool.add({"python": run.python, **run.packages} if run.python else {}),
         "warnings": pool.add(_bounded("\n\n".join(warnings))),
@@ -80,19 +87,24 @@ def _value(name: str, history: History, pool: _Pool, preview_items: int) -> dict
     leaders: list[Run] = []
     seen: dict[bytes, tuple[int, int]] = {}
     role = ""
-    for run in history.runs.values():
-        text = group = None
-        if name in run.values:
-            about = run.about.get(name)
-            role = about.role if about else role
-            key = msgspec.json.encode(run.values[name])
-            if key not in seen:
-                shown = pool.add(printable(preview(run.values[name], about, preview_items)))
-                seen[key] = shown, _group(name, run, leaders)
-            text, group = seen[key]
-        texts.append(text)
-        groups.append(group)
-    return {"name": name, "role": role, "texts": texts, "groups": groups}
+    for stretch in history.stretches:
+        # The comparison has found a stretch's results equal, and need not be made again.
+        settled: int | None = None
+        for run in stretch.runs:
+            text = group = None
+            if name in run.values:
+                about = run.about.get(name)
+                role = about.role if about else role
+                key = msgspec.json.encode(run.values[name])
+                if key not in seen:
+                    shown = pool.add(printable(preview(run.values[name], about, preview_items)))
+                    seen[key] = shown, _group(name, run, leaders) if settled is None else settled
+                text, group = seen[key]
+                if stretch.state != "unstable" and role != "diagnostic" and not is_inner(name):
+                    settled = group
+            texts.append(text)
+            groups.append(group)
+    return {"name": name, "note": role, "texts": texts, "groups": groups}
 
 
 def _group(name: str, run: Run, leaders: list[Run]) -> int:
@@ -105,20 +117,20 @@ def _group(name: str, run: Run, leaders: list[Run]) -> int:
 
 def _parameters(runs: list[Run], pool: _Pool) -> list[dict[str, Any]]:
     """The parameters in effect that are not the same on every release that has them."""
-    settings: dict[tuple[str, str], list[Any]] = {}
-    absent = object()
+    settings: dict[tuple[str, Place | None, str], dict[int, Any]] = defaultdict(dict)
     for index, run in enumerate(runs):
         for call in run.calls:
-            if call.method == "fit" or (call.parent is None and call.fitted_by is None):
-                for parameter, value in call.in_effect.items():
-                    if (call.name, parameter) not in settings:
-                        settings[call.name, parameter] = [absent] * len(runs)
-                    settings[call.name, parameter][index] = value
+            made_at = call.made_at or call.place
+            for parameter, value in call.in_effect.items():
+                settings[call.subject, made_at, parameter].setdefault(index, value)
     rows = []
-    for (call_name, parameter), values in settings.items():
-        present = [value for value in values if value is not absent]
+    for (subject, made_at, parameter), values in settings.items():
+        present = list(values.values())
         if present.count(present[0]) < len(present):
-            texts = [None if v is absent else pool.add(clip(repr(v), 200)) for v in values]
-            name = f"{call_name} {parameter}"
-            rows.append({"name": name, "role": "parameter", "texts": texts, "groups": texts})
+            texts = [
+                pool.add(clip(repr(values[index]), 200)) if index in values else None
+                for index in range(len(runs))
+            ]
+            name = f"{subject}.{parameter}"
+            rows.append({"name": name, "note": str(made_at or ""), "texts": texts, "groups": texts})
     return rows[:_MOST_VALUES]

@@ -141,8 +141,11 @@ def _finding(number: int, finding: Finding) -> Iterator[RenderableType]:
         (f"  {finding.boundary}  ", "bold"),
         one_line(finding.scope),
     )
-    shifts = ", ".join(f"{name} {old} → {new}" for name, old, new in finding.lead.shifts)
-    for line in filter(None, [finding.lead.summary, one_line(shifts), *finding.remarks]):
+    summary = finding.lead.summary
+    shifts = ", ".join(
+        f"{name} {old} → {new}" for name, old, new in finding.lead.shifts if new not in summary
+    )
+    for line in filter(None, [summary, one_line(shifts), *finding.remarks]):
         yield Padding.indent(Text(line), 3)
     for reason in finding.reasons[:_MOST_ITEMS]:
         yield Padding.indent(_reason(reason, finding), 3)

@@ -17,7 +17,7 @@ function table(header, rows) {
   const head = element("tr", "", header.map((text) => element("th", "", text)));
   const body = rows.map(({ name, note, cells, differs }) =>
     element("tr", differs ? "differs" : "",
-      element("th", "", differs ? "≠ " : "", name, note ? element("small", "", note) : null),
+      element("th", "", differs ? "≠\u00a0" : "", name, note ? element("small", "", note) : null),
       cells.map((text) => element("td", "", element("div", text == null ? "quiet" : "", text ?? "none")))));
   return element("table", "values", head, body);
 }
@@ -27,13 +27,13 @@ function sections(data, shown) {
   const runs = shown.map((index) => data.runs[index]);
   const varies = (items) => new Set(items).size > 1;
   const row = (name, cells) => ({ name, cells, differs: varies(cells) });
-  const values = data.values
+  const rows = (values) => values
     .filter((value) => shown.some((index) => value.texts[index] != null))
     .map((value) => {
       const groups = shown.map((index) => value.groups[index]);
       return {
         name: value.name,
-        note: value.role,
+        note: value.note,
         cells: shown.map((index) => data.pool[value.texts[index]]),
         // What one release alone records is no change in results.
         differs: varies(groups) && !groups.includes(null),
@@ -46,8 +46,8 @@ function sections(data, shown) {
   return {
     "Outcome": [row("result", runs.map((run) => run.trouble || "finished")), ...messages]
       .filter(({ cells }) => cells.some(Boolean)),
-    "Parameters in effect that vary by release": values.filter(({ note }) => note === "parameter"),
-    "Values": values.filter(({ note }) => note !== "parameter"),
+    "Parameters in effect that vary by release": rows(data.parameters),
+    "Values": rows(data.values),
     "Environment": packages.map((name) => row(name, environments.map((each) => each[name]))),
   };
 }
@@ -80,8 +80,10 @@ function openCell(scenario, release, other) {
   if (!comparing && stretch.inferred.length) {
     parts.push(element("p", "quiet", `Inferred, not run: ${stretch.inferred.join(", ")}.`));
   }
-  if (data.command) {
-    const command = element("pre", "", `${data.command} -r ${header.join(",")}`);
+  const [before, after] = data.command;
+  if (before) {
+    const spec = shown.map((index) => data.runs[index].exact).join(",");
+    const command = element("pre", "", `${before} -r ${spec} ${after}`.trim());
     parts.push(element("div", "copy", command, element("button", "", "Copy")));
   }
   // Against a run that failed, hiding what is not "different" would hide all that it lacks.
