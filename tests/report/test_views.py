@@ -37,6 +37,12 @@ def test_the_terminal_folds_releases_and_gives_cause_line_and_fix():
     assert 'Fix model = LogisticRegression(solver="liblinear")' in text
 
 
+def test_a_terminal_without_unicode_gets_ascii():
+    output = io.TextIOWrapper(io.BytesIO(), encoding="cp1252")
+    print_summary(saying("模型"), Console(file=output, width=80))
+    assert b"! changed  0.21.3 > 0.22  ??" in output.buffer.getvalue()
+
+
 def test_many_scenarios_stay_short():
     made = crowd(250, 18)
     assert len(printed(made).splitlines()) < 70

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from rich import box
-from rich.console import Console, RenderableType
+from rich.console import Console, Group, RenderableType
 from rich.padding import Padding
+from rich.segment import Segment, Segments
 from rich.table import Table
 from rich.text import Text
 
@@ -28,15 +29,22 @@ _STYLES = {
     "unknown": "bold yellow",
     "go": "bold green",
 }
+_ASCII = str.maketrans("✗≠≈↑±▸·→…", "x!~^+*.>~")
 _MOST_TABLE_ROWS = 48
-_MOST_FINDINGS = 8
+_MOST_FINDINGS = 6
 _MOST_ITEMS = 4
 
 
 def show(analysis: Analysis, console: Console) -> None:
     # Only `Text` is printed: a plain string would be read as markup.
-    for part in _parts(analysis, console.width):
-        console.print(part)
+    segments = console.render(Group(*_parts(analysis, console.width)))
+    if console.options.ascii_only:  # as when output is redirected on Windows
+        segments = (Segment(_as_ascii(each.text), each.style) for each in segments)
+    console.print(Segments(segments), end="")
+
+
+def _as_ascii(text: str) -> str:
+    return text.translate(_ASCII).encode("ascii", "replace").decode()
 
 
 def _parts(analysis: Analysis, width: int) -> Iterator[RenderableType]:
