@@ -86,11 +86,18 @@ class Environments:
         """Check every installed file, and rebuild what is damaged. True: run it again.
 
         Unless `thorough`, only files with a new size or time are read, which takes milliseconds.
+        An environment that is intact and still does not import is a `WorkError`.
         """
         venv = self._served[environment.executable]
         with disk_errors(self._workspace.root), self._workspace.lock(venv.folder):
             self._discard_damage(venv, thorough)
-            if venv.load() is None:
+            try:
+                if venv.load() is None:
+                    self._build(venv)
+                venv.prove_import(self._workspace)
+            except UnavailableError as error:
+                if not self._discard_damage(venv, thorough=True):
+                    raise WorkError(str(error)) from None
                 self._build(venv)
         # What another thread or process mended meanwhile may have spoilt this caller's run too.
         caller = (threading.get_ident(), venv.folder)
@@ -130,11 +137,18 @@ class Environments:
         return venv.create(self._workspace, self._uv)
 
     def _fetch(self, plan: Plan) -> None:
-        from concurrent.futures import ThreadPoolExecutor
+        from concurrent.futures import Future, ThreadPoolExecutor
 
-        self._store.interpreter(plan.target)
-        with ThreadPoolExecutor(4) as pool:
-            list(pool.map(lambda package: self._store.package(package, plan.target), plan.packages))
+        pool = ThreadPoolExecutor(4)
+        jobs: list[Future[object]] = [
+            pool.submit(self._store.interpreter, plan.target),
+            *(pool.submit(self._store.package, package, plan.target) for package in plan.packages),
+        ]
+        try:
+            for job in jobs:
+                job.result()
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)  # closing ends the rest
 
     def _discard_damage(self, venv: Venv, thorough: bool) -> bool:
         damaged = False
@@ -167,7 +181,7 @@ class Environments:
         return met.pop() if met else Package(name, version)
 
     def _targets(self, package: Package, python: str) -> list[Target]:
-        """Where this scikit-learn could run on that Python, as far as is known without the index."""
+        """Where this scikit-learn could run on that Python, as far as is known offline."""
         possible = [Target(python, platform) for platform in runnable(self._host)]
         known = {release.version: release for release in self._catalogue.known}
         if package.file:

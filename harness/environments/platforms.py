@@ -32,6 +32,15 @@ def runnable(host: str) -> tuple[str, ...]:
     return (host, "osx-64") if host == "osx-arm64" else (host,)
 
 
+def uv_options(target: Target) -> list[str]:
+    """Make uv choose wheels for the target, whose interpreter need not be there yet."""
+    # The interpreter will be a late patch, but uv reads "3.7" as 3.7.0, which pandas refuses.
+    options = ["--python", sys.executable, "--python-version", f"{target.python}.99"]
+    if target.platform != host_platform():
+        options += ["--python-platform", UV_PLATFORMS[target.platform]]
+    return options
+
+
 def minor_number(python: str) -> int:
     return int(python.split(".")[1])
 

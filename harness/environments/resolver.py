@@ -2,20 +2,24 @@
 
 import datetime
 import re
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from packaging.version import Version
 
 from harness.environments.plan import Package, Target
-from harness.environments.platforms import UV_PLATFORMS, host_platform, minor_number
+from harness.environments.platforms import minor_number, uv_options
 from harness.environments.uv import NoSolutionError, Uv
 from harness.environments.workspace import Workspace
 from harness.errors import UnavailableError
 
 # Releases share these interpreters wherever one of them is as good as any other.
 SHARED_PYTHONS = ("3.7", "3.10", "3.12")
+
+_UNDATED = (
+    "The package index gives no upload times, so packages outside the shipped locks are the "
+    "newest that fit, not those of each release's day."
+)
 
 Versions = dict[str, str]
 
@@ -30,6 +34,7 @@ class Question:
     held: Versions = field(default_factory=dict)  # must be kept
     preferred: Versions = field(default_factory=dict)  # kept if possible
     local: bool = False  # whether to look in the user's find-links, which have no dates
+    deep: bool = True  # whether to follow dependencies
 
 
 def by_preference(targets: list[Target]) -> list[Target]:
@@ -47,6 +52,8 @@ class Resolver:
         self, release: Package, day: datetime.date | None, targets: list[Target]
     ) -> tuple[Target, Versions]:
         """The release with its own dependencies, on a Python that does not hold them back."""
+        if day is None and release.file is None:
+            self._on_note(_UNDATED)
         for platform in dict.fromkeys(target.platform for target in targets):
             solved = {}
             for target in by_preference([t for t in targets if t.platform == platform]):
@@ -74,13 +81,10 @@ class Resolver:
         )
 
     def solve(self, question: Question) -> Versions:
-        target = question.target
         # 0.19 declares neither NumPy nor SciPy.
         wanted = [question.release.requirement, "numpy", "scipy", *question.requirements]
         constraints = [*question.pins.values(), *_as_pins(question.held)]
-        options = ["--python", sys.executable, "--python-version", _full_version(target.python)]
-        if target.platform != host_platform():
-            options += ["--python-platform", UV_PLATFORMS[target.platform]]
+        options = uv_options(question.target) + ([] if question.deep else ["--no-deps"])
         if question.day:
             options += ["--exclude-newer", f"{question.day}T23:59:59Z"]
             for name in {question.release.name, *question.pins}:
@@ -111,7 +115,7 @@ class Resolver:
         # Extra packages fit in with the release's own dependencies, if they can.
         held = replace(question, held=core)
         if versions := self._attempt(held):
-            return versions
+            return self._caught_up(held, versions)
         if not self._attempt(replace(held, day=None, local=True)):
             held = question
             if versions := self._attempt(held):
@@ -126,17 +130,34 @@ class Resolver:
             ) | preferred
         held = replace(held, preferred=preferred)
         for local in (False, True):
-            if versions := self._bisect(replace(held, local=local)):
-                return versions
+            if found := self._bisect(replace(held, local=local)):
+                return found[1]
         if question.day:
-            self._on_note(
-                "The package index gives no upload times, so packages outside the shipped locks "
-                "are the newest that fit, not those of each release's day."
-            )
+            self._on_note(_UNDATED)
         return self.solve(replace(held, day=None, local=True))
 
-    def _bisect(self, question: Question) -> Versions | None:
-        """The answer on the first later day that has one."""
+    def _caught_up(self, question: Question, versions: Versions) -> Versions:
+        """Prefer a required package of the day, with later dependencies, to an older one.
+
+        The resolver falls back by years when one dependency was only uploaded afterwards, as
+        pytest's atomicwrites was.
+        """
+        of_the_day = self._attempt(replace(question, deep=False)) or {}
+        if of_the_day.items() <= versions.items():
+            return versions
+        wanted = replace(question, held=question.held | of_the_day, preferred=versions)
+        found = self._bisect(wanted)
+        if found is None:
+            return versions
+        day, later = found
+        # Only the dependencies that the day lacks may be later ones.
+        for name in later.keys() - versions.keys():
+            alone = replace(question, requirements=(name,), deep=False)
+            versions = (self._attempt(alone) or {}) | versions
+        return self._attempt(replace(wanted, day=day, preferred=versions)) or later
+
+    def _bisect(self, question: Question) -> tuple[datetime.date, Versions] | None:
+        """The first later day that has an answer, and that answer."""
         if question.day is None:
             return None
         early, late = question.day, datetime.date.today() + datetime.timedelta(days=1)
@@ -147,7 +168,7 @@ class Resolver:
                 best, late = versions, middle
             else:
                 early = middle
-        return best
+        return (late, best) if best else None
 
 
 def _as_pins(versions: Versions) -> list[str]:
@@ -156,8 +177,3 @@ def _as_pins(versions: Versions) -> list[str]:
 
 def _stack_age(versions: Versions) -> tuple[Version, ...]:
     return Version(versions["numpy"]), Version(versions["scipy"])
-
-
-def _full_version(minor: str) -> str:
-    """The interpreter will be a late patch, but uv reads "3.7" as 3.7.0, which pandas refuses."""
-    return f"{minor}.99"

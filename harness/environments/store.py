@@ -14,7 +14,7 @@ from pathlib import Path
 from harness.environments import contents
 from harness.environments.locks import shipped_locks
 from harness.environments.plan import Package, Plan, Target
-from harness.environments.platforms import host_platform
+from harness.environments.platforms import host_platform, uv_options
 from harness.environments.uv import NoSolutionError, Uv
 from harness.environments.workspace import Workspace, remove
 from harness.errors import UnavailableError, WorkError
@@ -24,6 +24,7 @@ from harness.releases.settings import redact
 _UNUSED = (
     "conda-meta",
     "lib/*.a",
+    "lib/terminfo",
     "lib/python3*/config-*/*.a",
     "lib/python3*/ensurepip",
     "lib/python3*/idlelib",
@@ -32,6 +33,7 @@ _UNUSED = (
     "share/doc",
     "share/info",
     "share/man",
+    "share/terminfo",
 )
 
 
@@ -118,7 +120,6 @@ class Store:
             bytecode = shutil.ignore_patterns("__pycache__")
             shutil.copytree(twin / "site-packages", draft / "site-packages", ignore=bytecode)
             return
-        interpreter = self.interpreter(target)
         self._on_progress(f"Fetching {package.name} {package.version}")
         hashes = [] if package.file else shipped_locks().hashes(package, target)
         listing = draft.with_name("requirements.txt")
@@ -128,7 +129,8 @@ class Store:
             self._uv.run(
                 f"install {package.name} {package.version}",
                 *("pip", "install", "--requirements", listing, "--no-deps", "--no-build"),
-                *("--python", interpreter, "--target", draft / "site-packages"),
+                *uv_options(target),
+                *("--target", draft / "site-packages"),
                 *("--link-mode", "hardlink", *(["--require-hashes"] if hashes else [])),
                 cache=draft.with_name("uv"),
             )
@@ -139,3 +141,4 @@ class Store:
                     "Check the index settings of pip or uv, or have it added to the mirror."
                 ) from None
             raise UnavailableError(f"{package} has no wheel for {target}: {error}") from None
+        remove(draft / "site-packages" / "bin")  # launchers that name the host's Python

@@ -81,7 +81,7 @@ def _unused(root: Path, limit: float) -> Iterator[Path]:
             yield folder
     for part in ("interpreters", "packages"):
         yield from (e for e in _children(root / part) if f"{part}/{e.name}" not in needed)
-    for part in ("results", "wheels", "index"):
+    for part in ("results", "results/arrays", "wheels", "index"):
         yield from (entry for entry in _children(root / part) if entry.lstat().st_mtime <= limit)
     # These are tiny, and an environment that stays is only found again through them.
     if not needed:

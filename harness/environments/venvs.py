@@ -6,6 +6,7 @@ from pathlib import Path
 
 from harness.environments import contents
 from harness.environments.environment import Environment
+from harness.environments.locks import shipped_locks
 from harness.environments.plan import Plan, digest
 from harness.environments.store import interpreter_path, plan_entries
 from harness.environments.uv import Uv
@@ -17,6 +18,7 @@ FORMAT = 1
 RECEIPT = "receipt.json"
 CHECKS = Path(__file__).parent / "inside" / "selfcheck.py"
 _PACKAGE_LIST = "packages.pth"
+_IMPORTED = "imported"
 _INTERRUPTIONS = (2, 9, 15)  # signals that come from outside: SIGINT, SIGKILL, SIGTERM
 
 
@@ -66,15 +68,23 @@ class Venv:
             for entry in self.entries[1:]
         ]
         (self._site / _PACKAGE_LIST).write_text("".join(lines), encoding="ascii")
-        python = self.verify(workspace)
+        # A lock's wheels are known to import together, so what is left to try is this machine.
+        python = self._check(workspace, "native" if shipped_locks().covers(self.plan) else "stack")
         (self.folder / RECEIPT).write_text(json.dumps(self._receipt(python)), encoding="utf-8")
         return self._environment(python)
 
-    def verify(self, workspace: Workspace) -> str:
+    def prove_import(self, workspace: Workspace) -> None:
+        """Make the whole import that building spares a locked environment, once."""
+        if not (self.folder / _IMPORTED).exists():
+            self._check(workspace, "stack")
+
+    def _check(self, workspace: Workspace, check: str) -> str:
         """Import the stack, compare its versions and try its BLAS. Returns Python's version."""
         versions = self.plan.versions
         variables = self._environment("").variables()
-        done = workspace.run([self._executable, CHECKS, "stack", json.dumps(versions)], variables)
+        done = workspace.run([self._executable, CHECKS, check, json.dumps(versions)], variables)
+        if done.returncode and check == "native":
+            return self._check(workspace, "stack")  # the whole import has the last word
         if -done.returncode in _INTERRUPTIONS:
             raise WorkError(f"The check of scikit-learn {versions[PROJECT]} was killed. Try again.")
         if done.returncode:
@@ -85,6 +95,8 @@ class Venv:
                 f"scikit-learn {versions[PROJECT]} does not work with {stack or 'these packages'} "
                 f"and {self.plan.target}: {cause or f'it ended with status {done.returncode}'}"
             )
+        if check == "stack":
+            (self.folder / _IMPORTED).touch()
         return done.stdout.split()[-1]
 
     def drop_bad_bytecode(self, workspace: Workspace) -> bool:

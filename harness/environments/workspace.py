@@ -122,7 +122,9 @@ class Workspace:
     def publish(self, draft: Path, entry: Path) -> None:
         self.discard(entry)
         entry.parent.mkdir(parents=True, exist_ok=True)
-        draft.rename(entry)
+        with self._guard:
+            self._check_open()  # closing clears the scratch folder, perhaps from under the draft
+            draft.rename(entry)
 
     def discard(self, entry: Path) -> None:
         with self.draft() as bin_, contextlib.suppress(FileNotFoundError):
@@ -133,8 +135,7 @@ class Workspace:
     ) -> subprocess.CompletedProcess[str]:
         """Run a program that ends, at the latest, when the workspace closes."""
         with self._guard:
-            if self._closed:
-                raise WorkError("The build was interrupted.")
+            self._check_open()
             child = subprocess.Popen(
                 command,
                 env=variables,
@@ -154,9 +155,12 @@ class Workspace:
             finally:
                 child.kill()
                 self._children.discard(child)
-        if self._closed:
-            raise WorkError("The build was interrupted.")
+        self._check_open()
         full = ("No space left on device", "Disk quota exceeded", "not enough space on the disk")
         if child.returncode and any(sign in errors for sign in full):
             raise disk_full(self.root)
         return subprocess.CompletedProcess(command, child.returncode, output, errors)
+
+    def _check_open(self) -> None:
+        if self._closed:
+            raise WorkError("The build was interrupted.")

@@ -1,6 +1,7 @@
 """Checks that run inside an environment, on Python 3.6 and later. Failure is a non-zero status.
 
 selfcheck.py stack VERSIONS      the stack imports, is of these versions, and multiplies right
+selfcheck.py native VERSIONS     the same, but of scikit-learn only its own check of its build
 selfcheck.py bytecode FOLDER...  all bytecode in these folders can be loaded
 """
 
@@ -8,6 +9,8 @@ import gc
 import marshal
 import os
 import sys
+from importlib import import_module
+from types import ModuleType
 
 MODULES = (("numpy", "numpy"), ("scipy", "scipy"), ("scikit-learn", "sklearn"))
 
@@ -19,31 +22,56 @@ def release_numbers(version: str) -> "list[str]":
     return [*re.findall(r"\d+", re.split(r"[^\d.]", version)[0]), "0", "0"][:3]
 
 
-def check_stack(expected: str) -> None:
+def check_stack(expected: str, whole: bool) -> None:
     import json
 
     versions = json.loads(expected)
     for name, module in MODULES:
-        if name in versions:
+        if name not in versions:
+            continue
+        if whole or module != "sklearn":
             found = __import__(module).__version__
-            if release_numbers(found) != release_numbers(versions[name]):
-                raise ImportError(f"{name} says that it is {found}, not {versions[name]}")
+        else:
+            file = str(load_alone("sklearn.__check_build._check_build").__file__)
+            found = installed_version(file.rpartition("sklearn")[0])
+        if release_numbers(found) != release_numbers(versions[name]):
+            raise ImportError(f"{name} says that it is {found}, not {versions[name]}")
     if "numpy" in versions:
-        check_blas(with_scipy="scipy" in versions)
+        check_blas(with_scipy="scipy" in versions, whole=whole)
     print(".".join(map(str, sys.version_info[:3])), flush=True)
 
 
-def check_blas(with_scipy: bool) -> None:
+def load_alone(name: str) -> ModuleType:
+    """Load a compiled module without its packages, whose import takes most of a run's time."""
+    from importlib import machinery, util
+
+    top, *middle, _ = name.split(".")
+    folders = [os.path.join(entry, top, *middle) for entry in sys.path]
+    spec = machinery.PathFinder.find_spec(name, folders)
+    if spec is None or spec.loader is None:
+        raise ImportError(f"{name} is missing")
+    module = util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def installed_version(folder: str) -> str:
+    (name,) = [name for name in os.listdir(folder) if name.endswith(".dist-info")]
+    return name.split("-")[1]
+
+
+def check_blas(with_scipy: bool, whole: bool) -> None:
     """Small integers multiply exactly, and NumPy multiplies integers without BLAS."""
     numpy = __import__("numpy")
     # Faulty kernels are only reached by matrices of some size.
-    whole = numpy.arange(256 * 256).reshape(256, 256) * 7919 % 13 - 6
-    real, vector = whole.astype(float), numpy.arange(1, 257)
+    exact = numpy.arange(256 * 256).reshape(256, 256) * 7919 % 13 - 6
+    real, vector = exact.astype(float), numpy.arange(1, 257)
     products = [real.dot(real)]
     if with_scipy:  # it brings a BLAS of its own
-        products.append(__import__("scipy.linalg.blas").linalg.blas.dgemm(1.0, real, real))
+        blas = import_module("scipy.linalg.blas") if whole else load_alone("scipy.linalg._fblas")
+        products.append(blas.dgemm(1.0, real, real))
     for product in products:
-        if not numpy.array_equal((product * vector).sum(axis=1), whole.dot(whole.dot(vector))):
+        if not numpy.array_equal((product * vector).sum(axis=1), exact.dot(exact.dot(vector))):
             raise ArithmeticError(
                 "its BLAS multiplies wrongly on this processor; set OPENBLAS_CORETYPE=Haswell"
             )
@@ -65,8 +93,8 @@ def check_bytecode(folders: "list[str]") -> None:
 if __name__ == "__main__":
     gc.disable()
     del sys.path[0 : 0 if sys.flags.isolated else 1]
-    if sys.argv[1] == "stack":
-        check_stack(sys.argv[2])
-    else:
+    if sys.argv[1] == "bytecode":
         check_bytecode(sys.argv[2:])
+    else:
+        check_stack(sys.argv[2], whole=sys.argv[1] == "stack")
     os._exit(0)  # tearing the modules down takes longer than the checks
