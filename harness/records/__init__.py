@@ -10,6 +10,7 @@ from harness.records.changes import (
     Severity,
 )
 from harness.records.document import FORMAT, Document, Patch, SavedModelCell, ScenarioResult
+from harness.records.gate import Acceptance, Gate, GateOutcome, Ruling
 from harness.records.runs import (
     About,
     Call,
@@ -27,6 +28,7 @@ __all__ = [
     "FORMAT",
     "SEVERITIES",
     "About",
+    "Acceptance",
     "Call",
     "Cause",
     "CauseKind",
@@ -36,10 +38,13 @@ __all__ = [
     "Experiment",
     "Failure",
     "Fingerprint",
+    "Gate",
+    "GateOutcome",
     "Patch",
     "Place",
     "Region",
     "Role",
+    "Ruling",
     "Run",
     "RunWarning",
     "SavedModelCell",

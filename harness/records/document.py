@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from harness.records.changes import Change
+from harness.records.gate import Gate
 from harness.records.runs import Run
 
 FORMAT = 1
@@ -47,5 +48,7 @@ class Document(Struct, kw_only=True):
     releases: list[str] = []  # those asked for, oldest first
     explained: bool = False
     shard: tuple[int, int] | None = None
+    whole: dict[str, str] = {}  # in a shard: every scenario of the run, with a digest of its code
+    gate: Gate | None = None  # the decision of `check`
     notes: list[str] = []  # conclusions of the command, shown with the verdict
     scenarios: list[ScenarioResult]

@@ -1,0 +1,43 @@
+"""`--shard I/N`: which part of a run each job does. `merging` puts the parts together again."""
+
+import functools
+from collections.abc import Sequence
+from typing import TypeVar
+
+from harness.gate.code import code_files, digest, source_digests
+from harness.running import Scenario
+
+Work = TypeVar("Work")
+Step = TypeVar("Step")
+
+
+def take_share(
+    shard: tuple[int, int], scenarios: Sequence[Work], releases: Sequence[Step]
+) -> tuple[list[Work], list[Step]]:
+    """A run of consecutive releases that ends where the next shard's begins.
+
+    So each pair of neighbours is compared on one machine. With more shards than pairs, those that
+    share a pair deal the scenarios among them, and some may get none.
+    """
+    index, count = shard[0] - 1, shard[1]
+    pairs = max(len(releases) - 1, 1)
+    if count <= pairs:
+        first, last = index * pairs // count, (index + 1) * pairs // count
+        return list(scenarios), list(releases[first : last + 1])
+    seat, pair = divmod(index, pairs)
+    seats = len(range(pair, count, pairs))
+    return list(scenarios[seat::seats]), list(releases[pair : pair + 2])
+
+
+def describe_whole(scenarios: Sequence[Scenario]) -> dict[str, str]:
+    """What every shard of one run has in common, so that a merge can tell a stranger."""
+    read = functools.cache(source_digests)  # a test file holds many scenarios
+    whole = {}
+    for scenario in scenarios:
+        root, files = scenario.root, [scenario.path]
+        if scenario.entry == "script" and scenario.path not in scenario.edits:
+            files = code_files(root, scenario.path, scenario.pins)
+        code = read(root, tuple(file for file in files if file.endswith((".py", ".ipynb"))))
+        requirements = scenario.needs.requirements
+        whole[scenario.name] = digest(code, dict(scenario.edits), scenario.arguments, requirements)
+    return whole
