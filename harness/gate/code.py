@@ -41,7 +41,8 @@ def fingerprint(scenario: Scenario, run: Run) -> str:
     files = code_files(scenario.root, scenario.path, scenario.pins)
     cells = [cell for file in files for cell in read_source(scenario.root / file).cells]
     calls = [(call.subject, call.method, call.given) for call in run.calls if not call.parent]
-    return digest([_normal(cell.code) for cell in cells], scenario.arguments, calls)
+    ending = run.status, run.error and run.error.type
+    return digest([_normal(cell.code) for cell in cells], scenario.arguments, calls, ending)
 
 
 def _normal(code: str) -> str:

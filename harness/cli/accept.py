@@ -1,0 +1,26 @@
+"""Record the last check's changes as accepted."""
+
+import argparse
+from pathlib import Path
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--reason", required=True, metavar="TEXT", help="why the changes may pass")
+    add("--out", type=Path, metavar="DIR", help="accept the check in these results instead")
+    add("--accepted", type=Path, metavar="FILE", help="default: the file that the check read")
+
+
+def execute(args: argparse.Namespace) -> int:
+    from harness.commands.accept import accept
+    from harness.report.text import one_line
+
+    file, entries = accept(args.reason, args.out, args.accepted)
+    for entry in entries:
+        first, *rest = entry.changes + entry.deprecations
+        more = f" (and {len(rest)} more)" if rest else ""
+        print(one_line(f"Accepted {entry.script}, {entry.old} to {entry.new}: {first}{more}"))
+    if not entries:
+        print("The last check found nothing to accept.")
+    print(f"Review and commit {file}.")
+    return 0

@@ -1,0 +1,49 @@
+"""Compare the newest release with the accepted one."""
+
+import argparse
+from pathlib import Path
+
+from harness.cli import shared
+from harness.errors import HarnessError
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("paths", nargs="*", type=Path, metavar="PATH", help="default: `paths` in the settings")
+    shared.add_running_options(parser)
+    shared.add_project_options(parser)
+    add("--pre", action="store_true", help="the candidate may be a pre-release")
+    source = parser.add_mutually_exclusive_group().add_argument
+    source("--index", metavar="URL", help="take the candidate from this index")
+    source("--wheel", type=Path, metavar="FILE", help="this wheel is the candidate")
+    add("--fail-on-deprecation", action="store_true", help="a new deprecation warning fails too")
+    add("--junit", type=Path, metavar="FILE", help="default: junit.xml beside the reports")
+    add("--accepted", type=Path, metavar="FILE", help="default: harness-accepted.toml")
+    parser.epilog = (
+        "Two releases in -r are the accepted one and the candidate. Exit status: 0 nothing "
+        "unaccepted changed, 1 something did, 2 wrong usage or input, 3 it could not be told."
+    )
+
+
+def execute(args: argparse.Namespace) -> int:
+    from harness.commands.check import Terms, check
+    from harness.gate import github
+    from harness.gate.sides import Offer
+    from harness.gate.terminal import print_rulings
+
+    offer = Offer(args.pre, args.index, args.wheel)
+    terms = Terms(offer, args.accepted, args.junit, args.fail_on_deprecation)
+    try:
+        with github.commands_paused():
+            checked = check(args.paths, shared.options_from(args), terms)
+            document, gate = checked.document, checked.document.gate
+            assert gate is not None
+            shared.show(document, checked.out)
+            print_rulings(gate, document.shard)
+    except HarnessError as error:
+        github.tell_failure(str(error))
+        raise type(error)(github.inert(str(error))) from error
+    github.tell_rulings(document, gate, checked.root)
+    if checked.failure is not None:
+        raise type(checked.failure)(github.inert(str(checked.failure)))
+    return 1 if gate.having("changed") else 0

@@ -1,0 +1,146 @@
+"""`harness init`: settings, a release to start from, and a scheduled workflow.
+
+It only ever creates a file or adds to the end of one.
+"""
+
+import importlib.metadata
+import json
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+
+from harness.commands.options import Options
+from harness.commands.scenarios import pinned_release
+from harness.commands.session import Session
+from harness.errors import UsageError
+from harness.gate import accepted, workflow
+from harness.gate.origin import given_origin, installed_origin
+from harness.project import Project, find_project, find_scripts, read_pins, read_source
+from harness.project.needs.local import LocalCode
+from harness.project.reading import lookup, read_toml
+from harness.releases import Catalogue, Release
+from harness.releases.release import PROJECT
+
+
+def init(
+    paths: Sequence[Path] = (), release: str | None = None, install_from: str | None = None
+) -> list[str]:
+    """Returns what was done and what is left to do, a sentence each."""
+    project = find_project(paths)
+    root = project.root
+    repository = next((up for up in (root, *root.parents) if (up / ".git").exists()), root)
+    scripts = _scripts(project, paths)
+    addition = _settings_to_add(root / "pyproject.toml", scripts)
+    in_settings = addition is not None or scripts == project.settings.paths
+    origin = (
+        installed_origin(repository)
+        if install_from is None
+        else given_origin(install_from, repository)
+    )
+    arguments = [] if in_settings else [f"./{script}" for script in scripts]
+    text = workflow.render_workflow(origin, arguments, root.relative_to(repository).as_posix())
+
+    told = [_settle_start(project, release)]  # the last step that can refuse, the first to write
+    if addition is not None:
+        with (root / "pyproject.toml").open("ab") as file:
+            file.write(addition)
+        told.append(f"Added [tool.harness] to pyproject.toml, with paths = {_array(scripts)}.")
+    elif not in_settings:
+        told.append(f"Left pyproject.toml as it is. Add paths = {_array(scripts)} to its settings.")
+    if not scripts:
+        told.append(
+            "No script here uses scikit-learn. List yours under `paths`: until then, only the "
+            "bundled scenarios are checked."
+        )
+    return told + _write_workflow(repository, text, origin)
+
+
+def _scripts(project: Project, paths: Sequence[Path]) -> list[str]:
+    """As the `paths` setting has them."""
+    root, listed = project.root, project.settings.paths
+    if not paths and listed:
+        return listed
+    find_scripts(paths)  # refuses what cannot be run
+    named = (p.resolve() if p.is_dir() else p.parent.resolve() / p.name for p in paths)
+    return [path.relative_to(root).as_posix() for path in (named if paths else _discover(root))]
+
+
+def _discover(root: Path) -> list[Path]:
+    """Only what uses scikit-learn: a schedule must not come to run deploy.py."""
+    try:
+        scripts = find_scripts([root])
+    except UsageError:
+        return []
+    imports = {path: LocalCode(read_source(path), root).external.imports for path in scripts}
+    return [
+        path for path in scripts if any(n.partition(".")[0] == "sklearn" for n in imports[path])
+    ]
+
+
+def _settings_to_add(file: Path, scripts: list[str]) -> bytes | None:
+    """None if there are settings, or if the file's form leaves no room for them at its end."""
+    if file.exists() and lookup(read_toml(file), "tool", "harness") is not None:
+        return None
+    before = file.read_bytes() if file.exists() else b""
+    newline = b"\r\n" if b"\r\n" in before else b"\n"
+    gap = b"" if not before else newline if before.endswith(b"\n") else newline * 2
+    addition = gap + newline.join([b"[tool.harness]", f"paths = {_array(scripts)}".encode(), b""])
+    try:
+        tomllib.loads((before + addition).decode("utf-8-sig"))
+    except tomllib.TOMLDecodeError:  # `tool = { ... }` cannot be extended
+        return None
+    return addition
+
+
+def _array(texts: list[str]) -> str:
+    return json.dumps(texts, ensure_ascii=False)
+
+
+def _settle_start(project: Project, spec: str | None) -> str:
+    session, file = Session(project, Options()), project.root / accepted.NAME
+    pins = read_pins(project)
+    pinned, recorded = pinned_release(session, pins), accepted.read_accepted(file).release
+    if start := (pinned.version if pinned else recorded):
+        source = pins.file.name if pinned and pins.file else file.name
+        if spec is not None and _one(session.catalogue, spec).version != start:
+            raise UsageError(f"{source} says {start}, so checks start there. Edit it, or drop -r.")
+        return f"Checks start from scikit-learn {start}, as {source} says."
+    if spec is not None:
+        release, why = _one(session.catalogue, spec), "as given"
+    else:
+        release, why = _presumed(session.catalogue)
+    if file.exists():
+        return f'Left {file.name} as it is. Add release = "{release}" below its `format`.'
+    accepted.add_accepted(file, release.version)
+    return f"Wrote {file.name}: checks start from scikit-learn {release}, {why}."
+
+
+def _one(catalogue: Catalogue, spec: str) -> Release:
+    release, *others = catalogue.select(spec)
+    if others:
+        raise UsageError(f"-r {spec} names several releases. Name the one that you use today.")
+    return release
+
+
+def _presumed(catalogue: Catalogue) -> tuple[Release, str]:
+    try:
+        return catalogue.exact(importlib.metadata.version(PROJECT)), "which is installed here"
+    except (importlib.metadata.PackageNotFoundError, UsageError):
+        return _one(catalogue, "latest"), "the newest. If you use another, put it there"
+
+
+def _write_workflow(repository: Path, text: str, origin: str | None) -> list[str]:
+    path, name = repository / workflow.PATH, workflow.PATH.as_posix()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with path.open("xb") as file:
+            file.write(text.encode())
+    except FileExistsError:
+        return [f"Left {name} as it is. Delete it to have it written again."]
+    if origin is not None:
+        return [f"Wrote {name}, which installs the harness from {origin}."]
+    return [
+        f"Wrote {name}. This copy of the harness came from a place that GitHub cannot reach, so "
+        f"the workflow fails until you set the repository variable {workflow.SOURCE_VARIABLE} to "
+        "an address that pip can install it from."
+    ]

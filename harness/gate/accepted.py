@@ -1,0 +1,84 @@
+"""The accepted file: the release that checks start from, and the changes that were let pass."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+from packaging.version import Version
+
+from harness.errors import UsageError
+from harness.project.reading import read_toml, reading
+from harness.records import Acceptance
+from harness.report.folder import replace_file
+
+NAME = "harness-accepted.toml"
+FORMAT = 1
+
+_EMPTY = f"""\
+# Read by `harness check` and written by `harness accept`. Commit it.
+# `release` is what checks start from, unless the project pins scikit-learn.
+# Delete an [[accepted]] entry to be alerted to that change again.
+format = {FORMAT}
+"""
+
+
+class Accepted(msgspec.Struct, forbid_unknown_fields=True):
+    format: int = FORMAT
+    release: str | None = None
+    accepted: list[Acceptance] = []
+
+
+def read_accepted(path: Path) -> Accepted:
+    """A file that does not exist accepts nothing."""
+    if not path.exists():
+        return Accepted()
+    table = read_toml(path)
+    if "format" not in table:
+        raise UsageError(
+            f"{path} has no `format`, so `harness accept` did not write it. "
+            "Restore it, or name another file with --accepted."
+        )
+    if table["format"] != FORMAT:
+        raise UsageError(
+            f"{path} has format {table['format']!r}, and this sklearn-harness reads format "
+            f"{FORMAT}. Upgrade sklearn-harness, or delete the file and accept again."
+        )
+    with reading(path, "a list of accepted changes", msgspec.ValidationError):
+        found = msgspec.convert(table, Accepted)
+        Version(found.release or "0")
+        for entry in found.accepted:
+            if Version(entry.old) > Version(entry.new):
+                raise ValueError(f"{entry.script} goes backwards, from {entry.old} to {entry.new}")
+    return found
+
+
+def add_accepted(path: Path, release: str, entries: Sequence[Acceptance] = ()) -> None:
+    """Keeps the user's comments, and a `release` that is there: moving it would hide changes."""
+    import tomlkit
+
+    known = read_accepted(path)
+    document = tomlkit.parse(path.read_text(encoding="utf-8-sig") if path.exists() else _EMPTY)
+    if known.release is None:
+        document["release"] = release
+    if entries and not known.accepted:
+        document.add(tomlkit.nl())
+        document["accepted"] = tomlkit.aot()
+    for entry in entries:
+        tables = document["accepted"]
+        assert isinstance(tables, list)
+        table = tomlkit.table()
+        for key, value in msgspec.to_builtins(entry).items():
+            is_list = isinstance(value, list)
+            table[key] = tomlkit.item(value).multiline(True) if is_list else value
+        same = [i for i, other in enumerate(known.accepted) if _key(other) == _key(entry)]
+        if same:
+            tables[same[0]] = table
+        else:
+            tables.append(table)
+    replace_file(path, tomlkit.dumps(document).encode())
+
+
+def _key(entry: Acceptance) -> tuple[object, ...]:
+    """Accepting a later warning, or another build of a version, replaces no earlier entry."""
+    build = () if entry.published else entry.changes
+    return entry.script, entry.old, entry.new, bool(entry.changes), build, entry.deprecations

@@ -1,0 +1,52 @@
+"""A note in the cache on each project's latest check, so that `accept` needs no arguments.
+
+It is written before the work starts too: results on disk may be those of an earlier check.
+"""
+
+import os
+from pathlib import Path
+
+import msgspec
+
+from harness.cache import cache_root
+from harness.gate.code import digest
+from harness.project.folders import find_root
+from harness.records import Gate
+
+FORMAT = 1
+
+
+class LastCheck(msgspec.Struct):
+    format: int
+    root: str
+    out: str
+    accepted_file: str
+    gate: Gate | None = None  # None until it has finished
+    shard: tuple[int, int] | None = None
+
+
+def remember(check: LastCheck) -> None:
+    """Under the project that was checked, and the one that the command was given in."""
+    for root in {Path(check.root), find_root([])}:
+        path = _path(root)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_suffix(f".{os.getpid()}")
+        draft.write_bytes(msgspec.json.encode(check))
+        draft.replace(path)
+
+
+def forget() -> None:
+    """Leave only the fact that a check was begun here."""
+    remember(LastCheck(FORMAT, str(find_root([])), "", ""))
+
+
+def recall() -> LastCheck | None:
+    try:
+        found = msgspec.json.decode(_path(find_root([])).read_bytes(), type=LastCheck)
+    except (OSError, msgspec.DecodeError):
+        return None
+    return found if found.format == FORMAT else None
+
+
+def _path(root: Path) -> Path:
+    return cache_root() / "results" / f"{digest(os.fsencode(root))}.check"

@@ -1,0 +1,32 @@
+"""The rulings that need a look, as the last lines of a check."""
+
+from rich.console import Console
+from rich.text import Text
+
+from harness.records import Gate
+from harness.report.text import listing, one_line
+
+_STYLES = {"same": "green", "accepted": "green", "changed": "red", "incomplete": "yellow"}
+
+
+def print_rulings(gate: Gate, shard: tuple[int, int] | None) -> None:
+    lines = [Text()]
+    warned: dict[str, dict[str, None]] = {}
+    for ruling in gate.rulings:
+        name = ruling.scenario
+        if ruling.outcome != "same":
+            lines.append(_line(ruling.outcome, f"{name} {ruling.summary}"))
+        lines += [_line("note", f"{name}: {remark}") for remark in ruling.remarks]
+        for warning in ruling.deprecations:
+            warned.setdefault(warning.message, {})[str(warning.place or name)] = None
+    for message, places in warned.items():
+        lines.append(_line("new warning", f"{listing(list(places), 3)}: {one_line(message, 160)}"))
+    scope = "Shard {} of {} only. ".format(*shard) if shard else ""
+    lines.append(Text(scope + gate.answer, f"bold {_STYLES[gate.outcome]}"))
+    if gate.outcome == "changed" and not shard:
+        lines.append(Text('Mend the code, or let it pass: harness accept --reason "..."'))
+    Console().print(Text("\n").join(lines), soft_wrap=True)
+
+
+def _line(label: str, text: str) -> Text:
+    return Text.assemble((f"{label:<13}", _STYLES.get(label, "dim")), one_line(text))

@@ -1,0 +1,41 @@
+"""The scheduled GitHub Actions workflow that `harness init` writes."""
+
+import json
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+import jinja2
+
+from harness.errors import UsageError
+
+PATH = Path(".github", "workflows", "scikit-learn.yml")
+SOURCE_VARIABLE = "HARNESS_SOURCE"
+
+_TEMPLATE = Path(__file__).with_name("templates") / "scheduled.yml"
+
+
+def render_workflow(origin: str | None, arguments: Sequence[str] = (), folder: str = ".") -> str:
+    """Without an `origin`, a variable of the repository has to say where the harness is."""
+    # The usual `{{` belongs to GitHub's own expressions here.
+    templates = jinja2.Environment(
+        variable_start_string="<<",
+        variable_end_string=">>",
+        trim_blocks=True,
+        keep_trailing_newline=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    templates.filters["scalar"] = _scalar
+    return templates.from_string(_TEMPLATE.read_text(encoding="utf-8")).render(
+        origin=origin,
+        variable=SOURCE_VARIABLE,
+        command=shlex.join(["harness", "check", *arguments]) + ' --out "$RUNNER_TEMP/check"',
+        folder=folder,
+    )
+
+
+def _scalar(text: str) -> str:
+    """Users' text as one YAML string. No quoting keeps GitHub from evaluating an expression."""
+    if "${{" in text or not text.isprintable():
+        raise UsageError(f"{text!r} cannot be written into a workflow safely. Use another name.")
+    return json.dumps(text, ensure_ascii=False) if "'" in text else f"'{text}'"
