@@ -1,6 +1,7 @@
 """The `harness` command. Each subcommand imports its work only when it is chosen."""
 
 import argparse
+import gc
 import importlib
 import os
 import signal
@@ -12,6 +13,11 @@ from harness.errors import HarnessError
 # Each is a module here with `configure(parser)` and `execute(args) -> int`.
 _COMMANDS = (
     "run",
+    "check",
+    "accept",
+    "init",
+    "model",
+    "atlas",
     "report",
     "releases",
     "cache",
@@ -25,6 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = _parser().parse_args(words[:cut])
     args.arguments = tuple(words[cut + 1 :])
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a cancelled CI job cleans up too
+    gc.set_threshold(200_000)  # records are many small objects with no cycles among them
     try:
         status: int = args.execute(args)
         sys.stdout.flush()

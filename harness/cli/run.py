@@ -12,6 +12,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     shared.add_running_options(parser)
     shared.add_project_options(parser)
     add("--patch", type=Path, dest="patch_file", metavar="FILE", help="write the fixes as a diff")
+    add("--pytest", action="store_true", help="the paths are a library's tests")
+    add("--saved-models", action="store_true", help="also save each model and load it elsewhere")
     parser.epilog = "Words after -- are passed to the scripts."
 
 

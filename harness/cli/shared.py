@@ -20,6 +20,7 @@ def add_running_options(parser: argparse.ArgumentParser) -> None:
     add("--no-explain", action="store_false", dest="explain", help="run no experiments")
     add("-j", "--jobs", type=_positive(int), metavar="N", help="runs at a time (default: cores)")
     add("--timeout", type=_positive(float), metavar="SECONDS", help="for each run (default: 1800)")
+    add("--shard", type=_shard, metavar="I/N", help="do only this part of the work")
     add("-q", "--quiet", action="store_true", help="show no progress")
 
 
@@ -56,3 +57,10 @@ def _positive(kind: Callable[[str], float]) -> Callable[[str], float]:
         return value
 
     return positive_number
+
+
+def _shard(text: str) -> tuple[int, int]:
+    index, _, count = text.partition("/")
+    if not (index.isdecimal() and count.isdecimal() and 1 <= int(index) <= int(count)):
+        raise argparse.ArgumentTypeError(f"{text} is no shard. Write 1/4 for the first of four")
+    return int(index), int(count)

@@ -24,6 +24,9 @@ class Options:
     pins_file: Path | None = None  # `--from`
     arguments: tuple[str, ...] = ()  # for the scripts
     patch_file: Path | None = None
+    pytest: bool = False  # the paths are a library's tests
+    saved_models: bool = False
+    shard: tuple[int, int] | None = None  # which, counted from 1, and of how many
     quiet: bool = False
 
     def within(self, project: Project) -> "Options":

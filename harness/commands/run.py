@@ -20,13 +20,27 @@ def open_session(paths: Sequence[Path], options: Options) -> Session:
 
 
 def run_in(session: Session, paths: Sequence[Path]) -> tuple[Document, HarnessError | None]:
+    if session.options.pytest:
+        from harness.commands.library import run_library
+
+        document, failure = run_library(session, paths)
+    else:
+        document, failure = _run_scripts(session, paths)
+    session.publish(document)
+    write_patch(session, document)
+    return document, failure
+
+
+def _run_scripts(session: Session, paths: Sequence[Path]) -> tuple[Document, HarnessError | None]:
     scenarios, pinned = load_scenarios(session, paths)
     releases = choose_releases(session, pinned)
     document, failure = run_matrix(session, scenarios, releases)
     if releases == [pinned]:
         document.notes.append(f"The project already pins {pinned}: there is nothing newer to try.")
-    session.publish(document)
-    write_patch(session, document)
+    if session.options.saved_models:
+        from harness.commands.saved_models import add_saved_models
+
+        add_saved_models(session, document, scenarios, releases)
     return document, failure
 
 

@@ -50,6 +50,7 @@ def load_scenarios(
             self_contained=not paths,
         )
         command = ("harness", "run", *([scenario.path] if paths else []), *flags)
+        command += ("--", *options.arguments) if options.arguments else ()
         scenarios.append(with_pins(session, replace(scenario, command=command), pins, pinned))
     repeated = {name for name, count in Counter(s.name for s in scenarios).items() if count > 1}
     return [replace(s, name=s.path) if s.name in repeated else s for s in scenarios], pinned

@@ -31,7 +31,9 @@ def is_numeric(array: Array) -> bool:
 
 
 def scale_of(*arrays: Array) -> float:
-    return max(float(np.abs(a[np.isfinite(a)].astype(float)).max(initial=0)) for a in arrays)
+    """The largest finite magnitude."""
+    sizes = (np.abs(array, dtype=float) for array in arrays)
+    return max(float(np.max(size, initial=0, where=size < np.inf)) for size in sizes)
 
 
 def differing(old: Array, new: Array, tolerance: Tolerance) -> Array:
@@ -43,9 +45,10 @@ def differing(old: Array, new: Array, tolerance: Tolerance) -> Array:
         # Counts and codes have no rounding noise, however large they are.
         mask = (old != new) & (np.abs(old.astype(np.int64) - new) > tolerance.absolute)
     else:
-        limit = tolerance.limit(scale_of(old, new))
         with np.errstate(all="ignore"):
-            mask = ~np.isclose(old, new, rtol=0, atol=limit, equal_nan=True)
+            mask = ~(np.abs(1.0 * old - new) <= tolerance.limit(scale_of(old, new)))
+            if mask.any():
+                mask = mask & (old != new) & ~((old != old) & (new != new))
     return mask
 
 

@@ -6,9 +6,17 @@ from harness.compare.arrays import Array, differing, is_numeric, scale_of
 from harness.compare.tolerance import Tolerance
 
 
+def keeps_magnitudes(old: Array, new: Array, tolerance: Tolerance) -> bool:
+    """A quick test that both a flip and a reordering pass."""
+    if not (is_numeric(old) and is_numeric(new)):
+        return False
+    gap = abs(np.nansum(np.abs(old, dtype=float)) - np.nansum(np.abs(new, dtype=float)))
+    return not gap > old.size * tolerance.limit(scale_of(old, new))
+
+
 def flips_signs(old: Array, new: Array, tolerance: Tolerance) -> bool:
     """Whether whole rows, or whole columns, changed sign and nothing else did."""
-    if old.dtype.kind != "f" or not is_numeric(new):
+    if old.dtype.kind != "f":
         return False
     same, opposite = ~differing(old, new, tolerance), ~differing(old, -1.0 * new, tolerance)
     if old.ndim < 2:
@@ -18,7 +26,7 @@ def flips_signs(old: Array, new: Array, tolerance: Tolerance) -> bool:
 
 def reorders(old: Array, new: Array, tolerance: Tolerance) -> bool:
     """Whether the same rows, or the same columns, stand in another order."""
-    if old.ndim == 0 or not (is_numeric(old) and is_numeric(new)):
+    if old.ndim == 0:
         return False
     limit = tolerance.limit(scale_of(old, new))
     for axis in {0, old.ndim - 1}:

@@ -125,10 +125,11 @@ def _array_shift(old: Array, new: Array, about: About, tolerance: Tolerance) -> 
             shift.could_be |= {"renumbering"}
         elif about.role == "clusters":
             mask = regrouped
-    if not is_labels and equivalence.flips_signs(old, new, tolerance):
-        shift.could_be |= {"flip"}
-    elif not is_labels and equivalence.reorders(old, new, tolerance):
-        shift.could_be |= {"renumbering"}
+    if not is_labels and equivalence.keeps_magnitudes(old, new, tolerance):
+        if equivalence.flips_signs(old, new, tolerance):
+            shift.could_be |= {"flip"}
+        elif equivalence.reorders(old, new, tolerance):
+            shift.could_be |= {"renumbering"}
 
     rows = np.flatnonzero(mask.reshape(len(mask), -1).any(axis=1)) if mask.ndim else ()
     shift.rows = [int(row) for row in rows[:_LISTED_ROWS]]

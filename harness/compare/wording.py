@@ -1,8 +1,9 @@
 """The size of a change in plain words."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
+from harness.compare.shifts import is_inner
 from harness.compare.values import Shift
 from harness.records import About, Difference, Run
 
@@ -34,7 +35,10 @@ def label_of(name: str, about: About, run: Run) -> str:
         return "accuracy" if is_accuracy else f"{subject}'s score"
     if method == "split":
         return f"{subject}'s folds"
-    return f"{subject if method else what}'s {part}" if part and not part.isdigit() else what
+    if part.endswith(("/coef_", "/intercept_")) and part.count("/") == 1:
+        step, _, attribute = part.partition("/")
+        return f"the {attribute} of {step!r}"
+    return f"{subject}'s {part}" if part and not part.isdigit() else what
 
 
 def describe_failure(run: Run) -> str:
@@ -52,10 +56,18 @@ def of_differences(differences: Sequence[Difference]) -> str:
     if worst == "equivalent":
         return differences[0].summary
     real = [found for found in differences if found.severity != "equivalent"]
+    real = [found for found in real if not is_inner(found.name)] or real
 
-    def first(*roles: str) -> Iterable[Difference]:
+    def first(*roles: str) -> list[Difference]:
         return [found for found in real if found.role in roles][:1]
 
-    told = [*first("labels", "clusters"), *first("score")] or [*first("predicted")]
-    told += first("data") or first("fitted") or ([] if told else real[:1])
+    # The score that goes with the changed labels, or else the one that moved most.
+    told = first("labels", "clusters")
+    scores = [found for found in real if found.role == "score"]
+    own = [found for found in scores if told and told[0].name.startswith(found.name + ">")]
+    beside = [found for found in scores if told and found.summary.startswith("accuracy")]
+    told += (own or beside or scores)[:1]
+    told = told or first("predicted")
+    weights = [f for f in real if f.name.endswith(("/coef_", "/intercept_")) and f.total]
+    told += first("data") or weights[:1] or first("fitted") or ([] if told else real[:1])
     return "; ".join(dict.fromkeys(found.summary for found in told))

@@ -17,11 +17,15 @@ Candidates = dict[str, list[Any]]  # the likeliest value first
 
 _NO_EFFECT = {"verbose", "n_jobs", "pre_dispatch", "copy", "copy_X", "copy_x", "memory"}
 _MOST_VALUES = 5
+_KIND_WORDS = {"int": int, "float": float, "double": float, "bool": bool, "str": str, "{": str}
 _LITERAL = re.compile(
     r"""(?<!\w)['"`‘“]+([A-Za-z][\w.+-]*)['"`’”]+(?!\w)"""  # noqa: RUF001
     r"""|\b(True|False|None)\b|(?<![\w.])(\d+(?:\.\d+)?(?:e-?\d+)?)(?!\w|\.\d)"""
 )
-_RELEASE_NUMBER = re.compile(r"(?:\bin|\bversion|::|\bsince|\bfrom version|\bv) ?\d+\.\d+(\.\d+)?")
+_PLACEHOLDER = re.compile(r"^warn$|deprecat")  # stands for the real default while it changes
+_RELEASE_NUMBER = re.compile(
+    r"(?:\b[Ii]n|\b[Vv]ersion|\bbefore|\buntil|::|\bsince|\bfrom version|\bv) ?\d+\.\d+(\.\d+)?"
+)
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,12 @@ class Api:
     def paragraph(self, name: str) -> str:
         found = re.search(rf"^{name} ?:.*(?:\n(?: .*|$))*", self.doc, re.MULTILINE)
         return found[0] if found else ""
+
+    def kinds(self, name: str) -> set[type]:
+        """The types of value that the parameter takes."""
+        heading = self.paragraph(name).partition("\n")[0].partition(":")[2].lower()
+        documented = {kind for word, kind in _KIND_WORDS.items() if word in heading}
+        return documented | {type(v) for v in (self.defaults.get(name), *self.accepted(name))}
 
     def accepted(self, name: str) -> list[Any]:
         heading = self.paragraph(name).partition("\n")[0]
@@ -112,6 +122,7 @@ class Evidence:
             if self.new.defaults[name] in (None, "auto")
             and self.after.in_effect.get(name) in (None, "auto")
             and (options := [o for o in self.new.accepted(name) if o not in (None, "auto")])
+            and len(options) <= _MOST_VALUES  # more is a catalogue, as of metrics, not a choice
         }
 
     def _change_notes(self, name: str) -> str:
@@ -127,10 +138,14 @@ class Evidence:
         derived = [v for v in seen[:1] if isinstance(v, float) and v not in [*said, *seen[1:]]]
         inner = [n for call in self._inner for n in call.in_effect.values() if type(n) is int]
         accepted = self.new.accepted(name)
-        values = [v for v in seen if v not in derived] + said + (inner if not said else [])
+        said += inner if "fold" in self.new.paragraph(name).lower() else []
+        # A warning often speaks of several parameters, and of releases, in one breath.
+        kinds = self.new.kinds(name) | self.old.kinds(name) | {type(value) for value in seen}
+        said = [v for v in said if type(v) in kinds and str(v) not in (name, *self._series)]
+        values = [v for v in seen if v not in derived] + said
         if name in self.new.options:  # a full list, unlike the docstring's
             values = [v for v in values if not isinstance(v, str) or v in accepted]
-        values = [v for v in values if v != name and is_literal(v)]
+        values = [v for v in values if is_literal(v) and not _PLACEHOLDER.search(str(v))]
         unchanged = [self.new.defaults[name], self.after.in_effect.get(name, "<unknown>")]
         return distinct([*values, *derived, *accepted], unchanged)[:_MOST_VALUES]
 

@@ -122,15 +122,18 @@ class _Explainer:
 
     def _investigate(self, lab: Lab, found: _Explained, old: Setup, new: Setup) -> None:
         crossing = Crossing(lab, found.pair)
-        if found.change.severity in ("broken", "fixed"):
-            inquiry = FailureInquiry(lab, crossing, old, new)
-            for finding in inquiry.findings():
-                self._add(found, finding, lab)
-            if inquiry.new == new or lab.run(inquiry.new).status != "ok":
-                return
-            new, found.mended = inquiry.new, inquiry.new.scenario
-        for finding in NumbersInquiry(lab, crossing, old, new).findings():
+        numbers = NumbersInquiry(lab, crossing, old, new)
+        for finding in numbers.findings():
             self._add(found, finding, lab)
+        if found.change.severity not in ("broken", "fixed") or numbers.accounts_for_error():
+            return
+        failures = FailureInquiry(lab, crossing, old, new)
+        for finding in failures.findings():
+            self._add(found, finding, lab)
+        if failures.new != new and lab.run(failures.new).status == "ok":
+            found.mended = failures.new.scenario
+            for finding in numbers.resumed_with(found.mended):
+                self._add(found, finding, lab)
 
     def _add(self, found: _Explained, finding: Finding, lab: Lab) -> None:
         """One cause that shows on several lines is told once."""

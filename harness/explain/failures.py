@@ -28,14 +28,21 @@ class FailureInquiry:
         if before.status != "ok":
             yield from self._blame(self._lab.run(self.new), before)
             return
+        mended: list[Finding] = []
         for _ in range(_MOST_ERRORS):
             after = self._lab.run(self.new)
             if after.status == "ok":
                 return
             finding = self._mend(before, after)
             if finding is None:
+                place = Breakage(before, after, after.error).place if after.error else None
+                for useless in (found for found in mended if found.place == place):
+                    # An edit that leaves its own statement failing is no fix.
+                    useless.edits.clear()
+                    useless.cause.fix, useless.cause.drop = None, []
                 yield from self._blame(before, after)
                 return
+            mended.append(finding)
             yield finding
 
     def _mend(self, before: Run, after: Run) -> Finding | None:

@@ -46,8 +46,9 @@ def judge_finding(finding: Finding, before: Run, comparer: Comparer) -> Judge:
 
     def judge(run: Run) -> str:
         found = Divergence(before, run, comparer)
-        calls = {name for name in finding.calls if found.olds[name].parent is None}
-        stopped_short = not all(map(found.completed, calls or finding.calls))
+        calls = finding.calls & found.olds.keys()  # an experiment records more than a plain run
+        outer = {name for name in calls if found.olds[name].parent is None}
+        stopped_short = not all(map(found.completed, outer or calls))
         stopped_there = run.error is None or run.error.place == finding.place
         if run.status != "ok" and (stopped_short or stopped_there):
             return describe_failure(run)

@@ -13,6 +13,7 @@ from harness.explain.lab import Lab, Setup
 from harness.explain.replay import replayed
 from harness.explain.roots import Divergence
 from harness.records import Call, Cause, Place
+from harness.running import Scenario
 
 _SLOW_SECONDS = 3  # above this, experiments replay the one call instead of the script
 _MOST_ROUNDS = 40
@@ -25,22 +26,36 @@ class NumbersInquiry:
         self._old = old
         self._new = new
         self._settled: set[tuple[str, Place | None]] = set()
+        self._told: list[Finding] = []
 
     def findings(self) -> Iterator[Finding]:
-        if any(self._lab.run(side).omitted for side in (self._old, self._new)):
+        if self._look().roots and any(
+            self._lab.run(side).omitted for side in (self._old, self._new)
+        ):
             self._old, self._new = (
                 self._old.intervened(trace=True),
                 self._new.intervened(trace=True),
             )
-        told: list[Finding] = []
         for _ in range(_MOST_ROUNDS):
             roots = [call for call in self._look().roots if _site(call) not in self._settled]
             if not roots:
                 break
             for finding in self._explain(Case(self._lab, self._old, self._new, roots[0].name)):
-                told.append(finding)
+                self._told.append(finding)
                 yield finding
-        yield from self._explain_rest(told)
+        if self._lab.run(self._old).status == self._lab.run(self._new).status:
+            yield from self._explain_rest(self._told)
+
+    def accounts_for_error(self) -> bool:
+        """Whether an error on one side only follows from the numbers, as a failed check does."""
+        runs = [self._lab.run(side) for side in (self._old, self._new)]
+        errors = [run.error.type if run.error else run.status for run in runs if run.status != "ok"]
+        return bool(self._told) and errors in ([], ["AssertionError"])
+
+    def resumed_with(self, mended: Scenario) -> Iterator[Finding]:
+        """Go on into the code that an error had kept from running."""
+        self._new = replace(self._new, scenario=mended)
+        return self.findings()
 
     def _look(self) -> Divergence:
         return Divergence(self._lab.run(self._old), self._lab.run(self._new), self._lab.comparer)
@@ -102,7 +117,7 @@ class NumbersInquiry:
             return None
         exported = self._lab.outcome(self._old.intervened(export_outputs=tuple(outputs))).exported
         transplanted = self._new.transplanted(exported)
-        if not exported or self._lab.run(transplanted).status != before.new.status:
+        if not exported or self._lab.run(transplanted).status not in ("ok", before.new.status):
             return None
         others = [d for d in before.differences if before.call_of(d) not in names]
         self._new = transplanted

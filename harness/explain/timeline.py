@@ -22,9 +22,12 @@ class Timeline:
         self._repeated: set[Release] = set()
         self._drifts: list[Pair] = []
 
+    def fetch(self, release: Release, repeat: int = 0) -> Outcome:
+        return self.runner.run(self.scenario, release, Intervention(repeat=repeat))
+
     def run(self, release: Release) -> Run:
         if release not in self.outcomes:
-            self.outcomes[release] = self.runner.run(self.scenario, release)
+            self.outcomes[release] = self.fetch(release)
         return self.outcomes[release].run
 
     @property
@@ -58,7 +61,7 @@ class Timeline:
 
     def _repeat(self, releases: Sequence[Release], repeat: int) -> list[tuple[Release, Run]]:
         def again(release: Release) -> tuple[Release, Run]:
-            return release, self.runner.run(self.scenario, release, Intervention(repeat=repeat)).run
+            return release, self.fetch(release, repeat).run
 
         return [(release, run) for release, run in self.runner.map(again, releases) if run.ran]
 

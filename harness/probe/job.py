@@ -74,6 +74,7 @@ def _run(path: str) -> None:
     if job["regions"]:
         with recorder.inspect():
             outcome["regions"] = recorder.two_feature_models.draw()
+    outcome.update(job.get("record", {}))  # an entry that joins several records leaves it there
     target = os.path.join(os.path.dirname(path), "record.json")
     with open(target + ".part", "wb") as part:
         text = json.dumps(outcome, allow_nan=False, ensure_ascii=False)

@@ -8,13 +8,14 @@ import msgspec
 from packaging.version import InvalidVersion, Version
 
 from harness.errors import UsageError
-from harness.records import FORMAT, Document
+from harness.records import FORMAT, Document, Run
 
 NAME = "matrix.json"
 LARGEST_FILE = 2 * 2**30
 
 # These hold one entry a line; what lies below them stays on its entry's line.
 _SPREAD = {"scenarios", "runs", "values", "changes", "differences", "causes", "saved_models"}
+_ALWAYS = ("python", "packages", "values")
 _REMEDY = "Restore the file, or run the command that made it again."
 
 
@@ -23,17 +24,20 @@ class _Header(msgspec.Struct):
 
 
 def encode(document: Document) -> bytes:
-    return _record(document) + b"\n"
+    # The atlas has thousands of runs, most with nothing to say but their status.
+    return _record(document, terse=document.command == "atlas") + b"\n"
 
 
-def _record(record: Any) -> bytes:
+def _record(record: Any, terse: bool) -> bytes:
     if not isinstance(record, msgspec.Struct) or _SPREAD.isdisjoint(record.__struct_fields__):
         return msgspec.json.encode(record)
     parts: list[bytes] = []
     previous_is_long = False
     for name in record.__struct_fields__:
         value = getattr(record, name)
-        text = _spread(value) if name in _SPREAD and value else msgspec.json.encode(value)
+        if terse and not value and isinstance(record, Run) and name not in _ALWAYS:
+            continue
+        text = _spread(value, terse) if name in _SPREAD and value else msgspec.json.encode(value)
         is_long = len(text) > 60
         gap = b"" if not parts else b",\n " if is_long or previous_is_long else b", "
         parts.append(b'%s"%s": %s' % (gap, name.encode(), text))
@@ -41,9 +45,9 @@ def _record(record: Any) -> bytes:
     return b"{%s}" % b"".join(parts)
 
 
-def _spread(entries: dict[str, Any] | list[Any]) -> bytes:
+def _spread(entries: dict[str, Any] | list[Any], terse: bool) -> bytes:
     if isinstance(entries, list):
-        return b"[\n%s]" % b",\n".join(map(_record, entries))
+        return b"[\n%s]" % b",\n".join(_record(entry, terse) for entry in entries)
     plain = msgspec.json.encode
     return b"{\n  %s}" % b",\n  ".join(plain(k) + b": " + plain(v) for k, v in entries.items())
 

@@ -68,7 +68,7 @@ def read_outcome(
         return Outcome(run, seconds)
     record.update(
         release=environment.release,
-        status="error" if record["error"] else "ok",
+        status=record.get("status") or ("error" if record["error"] else "ok"),
         python=environment.python,
         packages=environment.packages,
         output=_stream(folder / "stdout", view),

@@ -17,7 +17,7 @@ from harness.running.scenario import Outcome
 from harness.running.workers import LAUNCHER
 
 _FORMAT = 1
-_ARRAY_NAME = re.compile(rb'"(?:digest|array)":"(\w+)"')
+_ARRAY_NAME = re.compile(r'"array":"(\w+)"')
 
 
 class StoredOutcomes:
@@ -39,7 +39,9 @@ class StoredOutcomes:
             outcome = msgspec.json.decode(text, type=Outcome)
         except (OSError, msgspec.DecodeError):
             return None
-        names = {name.decode() for name in _ARRAY_NAME.findall(text)}
+        stored = [value for value in outcome.run.values.values() if isinstance(value, dict)]
+        names = {value["digest"] for value in stored}
+        names.update(_ARRAY_NAME.findall(msgspec.json.encode(outcome.exported).decode()))
         return outcome if all((self.arrays / f"{n}.npy").exists() for n in names) else None
 
     def store(self, key: str, outcome: Outcome) -> None:

@@ -108,6 +108,8 @@ class Runner:
     def run(
         self, scenario: Scenario, release: Release, intervention: Intervention = _PLAIN
     ) -> Outcome:
+        if reason := scenario.skip_on.get(release.version):
+            return Outcome(Run(release=release.version, status="skipped", reason=reason))
         try:
             return self._run_with_needs(scenario, release, intervention)
         except (UnavailableError, WorkError) as error:
@@ -238,10 +240,17 @@ class Runner:
         with self._workers.lease(environment, modules) as worker:
             started = worker.start(folder)
             began, stopped = time.monotonic(), None
+            beat_at, beats = began, 0
             self._slots.running.append(started)
             try:
                 while not wait([started.ended], _WATCH_SECONDS).done:
-                    if time.monotonic() - began > limit:
+                    with contextlib.suppress(OSError):
+                        if (
+                            scenario.heartbeat
+                            and (size := scenario.heartbeat.stat().st_size) != beats
+                        ):
+                            beat_at, beats = time.monotonic(), size
+                    if time.monotonic() - beat_at > limit:
                         reason = f"did not finish in {limit:g} s (see --timeout)"
                         stopped = jobs.without_record(environment, "timeout", reason)
                     elif self._slots.should_give_way(started):

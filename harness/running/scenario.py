@@ -34,6 +34,8 @@ class Scenario:
     edits: Mapping[str, str] = field(default_factory=dict)
     # For each edited "file:cell", the line that each of its lines was before the edit.
     original_lines: Mapping[str, list[int]] = field(default_factory=dict)
+    skip_on: Mapping[str, str] = field(default_factory=dict)  # release: why it does not apply
+    heartbeat: Path | None = None  # the time limit starts anew whenever this file grows
     # Changes whenever any input does. Without it a stored result is never reused.
     reuse_key: str | None = None
 

@@ -45,7 +45,7 @@ def _obstacle(scenario: ScenarioResult, *, needs_values: bool) -> str:
         return ""
     if len(finished) == 1:
         return "finished on only one release"
-    if needs_values and sum(bool(compared_names(run)) for run in finished) < 2:
+    if needs_values and not compared_names(finished[0]):
         return "recorded nothing to compare"
     return ""
 

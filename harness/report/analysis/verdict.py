@@ -12,6 +12,7 @@ from harness.report.text import count, listing, one_line, span
 
 Tone = Literal["stop", "care", "unknown", "go"]
 
+_GATE_TONES: dict[str, Tone] = {"incomplete": "unknown", "changed": "stop"}
 _CLAUSES: dict[State, str] = {
     "changed": "results change at {}",
     "broken": "code breaks at {}",
@@ -31,13 +32,28 @@ class Verdict:
 
 def judge(document: Document, histories: list[History], findings: list[Finding]) -> Verdict:
     gaps = _gaps(document, histories)
-    tone, answer, detail = _answer(histories, findings, complete=not gaps)
+    tone, answer, detail = _answer(histories, findings, complete=not gaps and not document.shard)
+    if document.gate:
+        tone, answer, detail = (
+            _GATE_TONES.get(document.gate.outcome, "go"),
+            document.gate.answer,
+            "",
+        )
+        gaps = [f"{each.scenario}: {each.summary}" for each in document.gate.having("incomplete")]
+    elif document.command == "atlas" and findings:
+        changed = sum(bool(history.scenario.changes) for history in histories)
+        what = answer.partition(": ")[2] or answer[0].lower() + answer[1:]
+        answer = f"{changed} of {count(len(histories), 'scenario')} change: {what}"
+    if document.shard:
+        tone = "unknown" if tone == "go" else tone
+        answer = "Shard {} of {} only. ".format(*document.shard) + answer
+        gaps.insert(0, "This is shard {} of {}: merge them all first.".format(*document.shard))
     releases = document.releases
     scope = count(len(histories), "test" if document.command == "pytest" else "scenario")
     scope += f" on scikit-learn {span(releases)}" if releases else ""
     scope += f" ({len(releases)} releases)" if len(releases) > 2 else ""
     notes = [*document.notes, *_saved_models(histories)]
-    if document.command == "pytest":
+    if document.command == "pytest" and not any(n.startswith("Supported releases:") for n in notes):
         notes.append(_supported(document, histories))
     return Verdict(tone, answer, detail, scope, [one_line(note, 1000) for note in notes], gaps)
 
@@ -84,8 +100,8 @@ def _answer(
 
 
 def _values(history: History) -> int:
-    first, *_, last = (compared_names(run) for run in history.runs.values() if run.ran)
-    return len(first & last)
+    kept = [names for run in history.runs.values() if (names := compared_names(run))]
+    return len(kept[0] & kept[-1]) if kept else 0
 
 
 def _sentence(clause: str) -> str:
@@ -96,24 +112,29 @@ def _gaps(document: Document, histories: list[History]) -> list[str]:
     """Sentences on what was not compared, each covering all the scenarios that share it."""
     troubles: dict[tuple[str, str], list[str]] = {}
     for history in histories:
-        for gap in _gaps_of(history, document.releases):
+        # To the atlas, a release that lacks an estimator is a fact, which its notes give.
+        lacking = {run.release for run in history.runs.values() if run.status == "skipped"}
+        lacking = lacking if document.command == "atlas" else set()
+        if lacking and len(history.runs) - len(lacking) < 2:
+            continue
+        for gap in _gaps_of(history, document.releases, lacking):
             troubles.setdefault(gap, []).append(history.scenario.name)
     gaps = [
         one_line(f"{listing(names, 3)} {what}{why and ': '}{why}").rstrip(".") + "."
         for (what, why), names in troubles.items()
     ]
-    if document.shard:
-        gaps.insert(0, "This is shard {} of {}: merge them all first.".format(*document.shard))
     return gaps
 
 
-def _gaps_of(history: History, asked: list[str]) -> list[tuple[str, str]]:
+def _gaps_of(history: History, asked: list[str], lacking: set[str]) -> list[tuple[str, str]]:
     if history.obstacle:
         whys = [trouble(run) for run in history.runs.values()]
         return [(history.obstacle, next(filter(None, reversed(whys)), ""))]
     gaps = []
     mended = {change.old for change in history.scenario.changes if change.severity == "fixed"}
     for stretch in history.stretches:
+        if stretch.runs and all(run.release in lacking for run in stretch.runs):
+            continue
         if stretch.state == "absent" and (stretch.runs or set(stretch.releases) & set(asked)):
             gaps.append((f"did not run on {stretch.span}", stretch.trouble))
         elif stretch.state == "broken" and not (stretch.change or stretch.releases[-1] in mended):

@@ -1,0 +1,83 @@
+"""Which of two runs' values are compared, and which of those moved."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from pathlib import Path
+
+from harness.compare import tolerance
+from harness.compare.inputs import inputs_agree
+from harness.compare.values import Shift, Side, shift_between
+from harness.records import Call, Run
+
+# For a text, the positions of its unstable words; empty where the whole value is unstable.
+Unstable = Mapping[str, frozenset[int]]
+
+
+def find_shifts(
+    old: Run,
+    new: Run,
+    overrides: Mapping[str, tolerance.Override],
+    folders: Sequence[Path],
+    unstable: Unstable,
+    excused: Collection[str],
+) -> dict[str, Shift]:
+    versions = {(old.packages.get(name, ""), new.packages[name]) for name in new.packages}
+    versions.add((old.python, new.python))
+    calls = {before.name: (before, after) for before, after in matched_calls(old, new)}
+    shifts = {}
+    for name, about in old.about.items():
+        if name not in new.values or old.values[name] == new.values[name]:
+            continue
+        if about.role == "diagnostic" or unstable.get(name) == frozenset():
+            continue
+        # Inside a call, releases may do things in another order: compare like with like.
+        if is_inner(name) and about.call in calls and not inputs_agree(*calls[about.call], excused):
+            continue
+        override = tolerance.override_for(name, overrides)
+        if override is not None and override.ignore:
+            continue
+        sides = Side(old.values[name], about), Side(new.values[name], new.about[name])
+        allowed = tolerance.apply(tolerance.default_tolerance(about, sides[1].about), override)
+        if shift := shift_between(*sides, allowed, folders, versions, unstable.get(name, ())):
+            shifts[name] = shift
+    if old.status == new.status == "ok":
+        for name, words in sorted(_one_sided(old, new)):
+            override = tolerance.override_for(name, overrides)
+            if name not in unstable and not (override and override.ignore):
+                shifts[name] = Shift(words, 0.5)
+    return shifts
+
+
+def matched_calls(old: Run, new: Run) -> Iterator[tuple[Call, Call]]:
+    news = {call.name: call for call in new.calls}
+    return ((call, news[call.name]) for call in old.calls if call.name in news)
+
+
+def is_inner(name: str) -> bool:
+    """Whether the user's code never saw it. The predictions behind a score count as seen."""
+    parents = name.split(">")[:-1]
+    return bool(parents) and "@" in parents[0] and not (len(parents) == 1 and ".score@" in name)
+
+
+def _one_sided(old: Run, new: Run) -> Iterator[tuple[str, str]]:
+    """What only one run printed or recorded. Added attributes and keys are not results."""
+
+    def users(run: Run) -> dict[str, set[str]]:
+        groups: dict[str, set[str]] = {}
+        for name, about in run.about.items():
+            if about.role == "recorded":
+                groups[name] = {name}
+            elif about.role == "printed":
+                head, at, rest = name.partition("@")
+                file, colon, line = rest.rpartition(":") if ".py:" in rest else ("", "", rest)
+                statement = head + at + file + colon + line.partition("/")[0]
+                groups.setdefault(statement, set()).add(name)
+        return groups
+
+    olds, news = users(old), users(new)
+    for group in olds.keys() | news.keys():
+        gone = sorted(olds.get(group, set()) - news.get(group, set()))
+        added = sorted(news.get(group, set()) - olds.get(group, set()))
+        if gone and (added or group not in news):
+            yield gone[0], "is different" if added else "is no longer there"
+        elif added and group not in olds:
+            yield added[0], "is new"

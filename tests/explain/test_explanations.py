@@ -1,0 +1,173 @@
+"""Narrowing, instability, patches and budgets, on real releases."""
+
+import json
+import shutil
+import subprocess
+
+from tests.support.cli import CASES, harness, write
+
+
+def told(scenario):
+    return [
+        (change["new"], cause["kind"], cause["subject"], cause["verified"])
+        for change in scenario["changes"]
+        for cause in change["causes"]
+    ]
+
+
+def test_a_change_is_narrowed_to_a_patch_release(tmp_path):
+    shutil.copy(CASES / "svc_cancer.py", tmp_path)
+    scenario = harness("run", "svc_cancer.py", "-r", "0.20.0,0.21.3", cwd=tmp_path).scenario
+    assert [(c["old"], c["new"]) for c in scenario["changes"]] == [("0.20.2", "0.20.3")]
+    ran = {run["release"] for run in scenario["runs"]}
+    assert ran.isdisjoint(scenario["inferred"])
+    assert len(ran) + len(scenario["inferred"]) == 9
+
+
+def test_a_change_that_is_undone_is_found_or_said_to_be_inferred(tmp_path):
+    shutil.copy(CASES / "house_prices.py", tmp_path)
+    ends = harness("run", "house_prices.py", "-r", "1.5.2,1.9.1", cwd=tmp_path).scenario
+    assert ends["changes"] == []
+    assert "1.6.0" in ends["inferred"]
+    with_middle = harness("run", "house_prices.py", "-r", "1.5.2,1.7.2,1.9.1", cwd=tmp_path)
+    assert [change["new"] for change in with_middle.scenario["changes"]] == ["1.6.0", "1.9.0"]
+
+
+NOISY = """
+    import time
+
+    import numpy as np
+    from sklearn.datasets import load_wine
+    from sklearn.dummy import DummyClassifier
+    from sklearn.ensemble import ExtraTreesClassifier
+
+    X, y = load_wine(return_X_y=True)
+    began = time.time()
+    noise = np.random.default_rng().random(X.shape)
+    print(DummyClassifier(strategy="most_frequent").fit(noise, y).score(noise, y), noise[0, 0])
+    print("took %.1f s" % (time.time() - began))
+    model = ExtraTreesClassifier(random_state=0).fit(X[::2], y[::2])
+    print(model.score(X[1::2], y[1::2]))
+"""
+
+
+def test_what_differs_from_itself_is_unstable_and_masks_nothing(tmp_path):
+    write(tmp_path, "noisy.py", NOISY)
+    (change,) = harness("run", "noisy.py", "-r", "1.3.1,1.3.2", cwd=tmp_path).scenario["changes"]
+    assert (change["severity"], change["causes"]) == ("unstable", [])
+    scenario = harness("run", "noisy.py", "-r", "0.21.3,0.22.0", cwd=tmp_path).scenario
+    assert told(scenario) == [("0.22", "default", "ExtraTreesClassifier.n_estimators", True)]
+    assert "print@11/1" in scenario["changes"][0]["unstable"]
+
+
+def test_an_error_is_mended_and_what_it_hid_is_listed(tmp_path):
+    script = """
+        import numpy as np
+        from sklearn.cluster import KMeans
+        from sklearn.datasets import load_digits
+        from sklearn.linear_model import LinearRegression
+        from sklearn.preprocessing import OneHotEncoder
+
+        X, y = load_digits(return_X_y=True)
+        line = LinearRegression(
+            normalize=False,  # the data is on one scale
+            fit_intercept=True,
+        ).fit(X[:200, 20:23], y[:200])
+        codes = OneHotEncoder(sparse=False).fit_transform(y[:20, None])
+        groups = KMeans(12, random_state=5, init=X[:12] + 0, n_init=1).fit_predict(X[:100])
+        print(line.coef_, codes.sum(), np.bincount(groups))
+    """
+    path = write(tmp_path, "old.py", script)
+    before = path.read_bytes()
+    result = harness("run", "old.py", "-r", "1.1.3,1.4.0", "--patch", "fix.diff", cwd=tmp_path)
+    assert told(result.scenario) == [
+        ("1.2.0", "api", "LinearRegression.normalize", True),
+        ("1.4.0", "api", "OneHotEncoder.sparse", True),
+    ]
+    first, second = result.scenario["changes"]
+    assert "'normalize' was deprecated" in first["causes"][0]["quote"]
+    assert (second["behind_fix"], second["causes"][0]["line"]) == (True, 12)
+    assert result.scenario["patch"]["holds_on"][-1] == "1.4.0"
+    assert path.read_bytes() == before
+
+    subprocess.run(["git", "apply", "fix.diff"], cwd=tmp_path, check=True)
+    mended = harness("run", "old.py", "-r", "1.4.0", cwd=tmp_path).scenario["runs"][0]
+    assert mended["output"] == result.scenario["runs"][0]["output"]
+
+
+def test_a_patch_applies_to_a_file_saved_on_windows(tmp_path):
+    text = "\ufefffrom sklearn.svm import SVC\r\nprint(SVC().fit([[0], [3]], [0, 1]).dual_coef_)"
+    (tmp_path / "w.py").write_bytes(text.encode())
+    harness("run", "w.py", "-r", "0.21.3,0.22.0", "--patch", "fix.diff", cwd=tmp_path)
+    subprocess.run(["git", "apply", "fix.diff"], cwd=tmp_path, check=True)
+    assert (tmp_path / "w.py").read_bytes() == text.replace("SVC()", 'SVC(gamma="auto")').encode()
+
+
+def test_a_patch_never_replaces_another_file(tmp_path):
+    shutil.copy(CASES / "svc_wine.py", tmp_path)
+    result = harness("run", "svc_wine.py", "--patch", "svc_wine.py", cwd=tmp_path, status=2)
+    assert "is no patch" in result.stderr
+
+
+def test_a_notebook_is_explained_and_patched_by_cell(tmp_path):
+    cells = [
+        "%matplotlib inline\n!pip install scikit-learn==1.0\nfrom sklearn import datasets, svm",
+        "X, y = datasets.load_wine(return_X_y=True)\nmodel = svm.SVC()",
+        "%%time\nmodel.fit(X, y).score(X, y)",
+    ]
+    code = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    notebook = {"nbformat": 4, "nbformat_minor": 4, "metadata": {}}
+    notebook["cells"] = [code | {"source": cell.splitlines(True)} for cell in cells]
+    write(tmp_path, "n.ipynb", json.dumps(notebook, indent=1))
+    result = harness("run", "n.ipynb", "-r", "0.21.3,0.22.0", "--patch", "p.diff", cwd=tmp_path)
+    (cause,) = result.scenario["changes"][0]["causes"]
+    assert (cause["subject"], cause["cell"], cause["line"]) == ("SVC.gamma", 2, 2)
+    subprocess.run(["git", "apply", "p.diff"], cwd=tmp_path, check=True)
+    source = json.loads((tmp_path / "n.ipynb").read_text())["cells"][1]["source"]
+    assert source[1] == 'model = svm.SVC(gamma="auto")'
+
+
+def test_a_failed_assertion_is_laid_to_the_numbers(tmp_path):
+    script = (CASES / "svc_wine.py").read_text() + "assert model.score(X[1::2], y[1::2]) < 0.5\n"
+    write(tmp_path, "checked.py", script)
+    scenario = harness("run", "checked.py", "-r", "0.21.3,0.22.0", cwd=tmp_path).scenario
+    assert scenario["changes"][0]["severity"] == "broken"
+    assert told(scenario) == [("0.22", "default", "SVC.gamma", True)]
+
+
+def test_a_dependency_is_told_apart_at_a_boundary_that_scikit_learn_shares(tmp_path):
+    script = """
+        import numpy as np
+        from sklearn.datasets import load_digits
+        from sklearn.decomposition import PCA
+
+        print(PCA(n_components=10).fit(load_digits().data[:300]).components_.shape)
+        print((np.float32(3) + np.array([0.1])[0]).dtype.itemsize, np.uint8(200) + 100)
+    """
+    write(tmp_path, "both.py", script)
+    scenario = harness("run", "both.py", "-r", "1.4.2,1.5.1", cwd=tmp_path).scenario
+    assert told(scenario) == [
+        ("1.5.0", "implementation", "PCA", True),
+        ("1.5.1", "dependency", "numpy", True),
+    ]
+    (cause,) = scenario["changes"][1]["causes"]
+    assert ([version[0] for version in cause["versions"]], cause["line"]) == (["1", "2"], 6)
+
+
+def test_a_slow_script_is_explained_by_replaying_one_call(tmp_path):
+    log = tmp_path / "whole runs"
+    slow = f"import time\ntime.sleep(3.1)\nopen({str(log)!r}, 'a').write('.')\n"
+    write(tmp_path, "slow/train.py", (CASES / "tsne_digits.py").read_text() + slow)
+    result = harness("run", "train.py", "-r", "1.1.3,1.2.0", cwd=tmp_path / "slow")
+    (cause,) = result.scenario["changes"][0]["causes"]
+    assert (cause["fix"], cause["verified"]) == ({"init": "random", "learning_rate": 200.0}, True)
+    # Each side twice, then the pins and the patch once each.
+    assert len(log.read_text()) == 6
+
+
+def test_a_spent_budget_leaves_an_honest_answer(tmp_path):
+    shutil.copy(CASES / "svc_wine.py", tmp_path)
+    write(tmp_path, "pyproject.toml", "[tool.harness]\nexplain-budget = 0.0001\n")
+    scenario = harness("run", "svc_wine.py", "-r", "0.21.3,0.22.0", cwd=tmp_path).scenario
+    assert told(scenario) == [("0.22", "unexplained", "", False)]
+    assert "ran out" in scenario["changes"][0]["causes"][0]["summary"]
