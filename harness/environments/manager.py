@@ -4,7 +4,7 @@ import re
 import threading
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from harness.cache import cache_root
 from harness.environments import contents
@@ -140,10 +140,8 @@ class Environments:
         from concurrent.futures import Future, ThreadPoolExecutor
 
         pool = ThreadPoolExecutor(4)
-        jobs: list[Future[object]] = [
-            pool.submit(self._store.interpreter, plan.target),
-            *(pool.submit(self._store.package, package, plan.target) for package in plan.packages),
-        ]
+        jobs: list[Future[Any]] = [pool.submit(self._store.interpreter, plan.target)]
+        jobs += [pool.submit(self._store.package, item, plan.target) for item in plan.packages]
         try:
             for job in jobs:
                 job.result()

@@ -30,7 +30,7 @@ Table = dict[str, dict[str, str]]
 
 def relock(listing_file: Path, locks_file: Path) -> None:
     # Locks describe what was published, so extra indexes and local wheels have no say.
-    settings = replace(index_settings(), extra=(), find_links=())
+    settings = replace(index_settings(), extra=(), folders=(), find_links=())
     releases = finals(index.releases_of(index.configured_wheels(PROJECT, settings)))
     # A yanked release stays on the list, since people still have it pinned.
     supported = [release for release in releases if release.number >= FIRST_SUPPORTED]

@@ -33,7 +33,7 @@ class Question:
     pins: dict[str, str] = field(default_factory=dict)  # name to constraint, of any date
     held: Versions = field(default_factory=dict)  # must be kept
     preferred: Versions = field(default_factory=dict)  # kept if possible
-    local: bool = False  # whether to look in the user's find-links, which have no dates
+    local: bool = False  # whether to look in the user's folders of wheels, which have no dates
     deep: bool = True  # whether to follow dependencies
 
 
@@ -98,8 +98,8 @@ class Resolver:
                 f"resolve the dependencies of scikit-learn {question.release.version}",
                 *("pip", "compile", folder / "in.txt", "--constraints", folder / "constraints.txt"),
                 *("--output-file", folder / "out.txt", "--no-header", "--no-annotate"),
-                *("--no-build", *options),
-                find_links=question.local,
+                *("--no-build", "--prerelease", "explicit", *options),
+                local=question.local,
             )
         found = dict(re.findall(r"^([\w.-]+)==([^\s;]+)", done.stdout, re.MULTILINE))
         return found | {question.release.name: question.release.version}

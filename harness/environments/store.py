@@ -4,6 +4,7 @@ The store is also the download cache. uv and rattler get throwaway caches, whose
 otherwise double the space on disk.
 """
 
+import functools
 import os
 import re
 import shutil
@@ -125,15 +126,20 @@ class Store:
         listing = draft.with_name("requirements.txt")
         line = " ".join([package.requirement, *(f"--hash=sha256:{value}" for value in hashes)])
         listing.write_text(line, encoding="utf-8")
+        install = functools.partial(
+            self._uv.run,
+            f"install {package.name} {package.version}",
+            *("pip", "install", "--requirements", listing, "--no-deps", "--no-build"),
+            *uv_options(target),
+            *("--target", draft / "site-packages"),
+            *("--link-mode", "hardlink", *(["--require-hashes"] if hashes else [])),
+            cache=draft.with_name("uv"),
+        )
         try:
-            self._uv.run(
-                f"install {package.name} {package.version}",
-                *("pip", "install", "--requirements", listing, "--no-deps", "--no-build"),
-                *uv_options(target),
-                *("--target", draft / "site-packages"),
-                *("--link-mode", "hardlink", *(["--require-hashes"] if hashes else [])),
-                cache=draft.with_name("uv"),
-            )
+            try:
+                install(local=False)
+            except NoSolutionError:
+                install(local=True)
         except NoSolutionError as error:
             if hashes and re.search("no version of|not found in", str(error)):
                 raise WorkError(

@@ -43,24 +43,27 @@ class Uv:
         purpose: str,
         *arguments: str | Path,
         cache: Path | None = None,
-        find_links: bool = True,
+        local: bool = True,
         variables: dict[str, str] | None = None,
     ) -> subprocess.CompletedProcess[str]:
-        """`purpose` completes "Could not ..." in the message of a failure."""
+        """`purpose` completes "Could not ..." in the message of a failure.
+
+        `local` adds the user's find-links and indexes on disk.
+        """
         command: list[str | Path] = [self._program, *arguments]
         command += ["--config-file", _METADATA, "--no-python-downloads", "--color", "never"]
         command += ["--no-progress", "--cache-dir", cache or self._workspace.scratch / "uv"]
         if self._settings.no_index:
             command.append("--no-index")
-        done = self._workspace.run(command, self._variables(find_links) | (variables or {}))
+        done = self._workspace.run(command, self._variables(local) | (variables or {}))
         if done.returncode:
             raise self._failure(purpose, done.stderr)
         return done
 
-    def _variables(self, find_links: bool) -> dict[str, str]:
+    def _variables(self, local: bool) -> dict[str, str]:
         """Addresses go by variable, since other users of the machine can read arguments."""
         settings = self._settings
-        links = settings.find_links if find_links or settings.no_index else ()
+        local = local or settings.no_index
         inherited = {
             name: value
             for name, value in os.environ.items()
@@ -69,8 +72,8 @@ class Uv:
         }
         chosen = {
             "UV_DEFAULT_INDEX": settings.default,
-            "UV_INDEX": " ".join(settings.extra),
-            "UV_FIND_LINKS": ",".join(links),
+            "UV_INDEX": " ".join([*settings.extra, *(settings.folders if local else ())]),
+            "UV_FIND_LINKS": ",".join(settings.find_links if local else ()),
             "UV_INSECURE_HOST": " ".join(settings.insecure_hosts),
             "SSL_CERT_FILE": settings.certificate,
             "UV_NO_WRAP": "1",

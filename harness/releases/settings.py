@@ -24,6 +24,9 @@ from harness.errors import UsageError
 class IndexSettings:
     default: str | None = None  # None: the clients' own default
     extra: tuple[str, ...] = ()
+    # These two have no upload times, and would hide the same version on an index that has. So
+    # they only supply what the indexes lack.
+    folders: tuple[str, ...] = ()  # pip's extra indexes on disk
     find_links: tuple[str, ...] = ()
     no_index: bool = False
     certificate: str | None = None
@@ -85,7 +88,8 @@ def index_settings() -> IndexSettings:
         variables.setdefault("UV_INDEX_STRATEGY", "unsafe-best-match")
     return IndexSettings(
         default=next((_address(url) for url in chosen if url), None),
-        extra=(*_present(uv_extra), *pip_extra),
+        extra=(*_present(uv_extra), *(url for url in pip_extra if not local_path(url))),
+        folders=tuple(url for url in pip_extra if local_path(url)),
         find_links=_present([*links, *pip.get("find-links", "").split()]),
         no_index=bool(uv.get("no-index")) or _is_on(pip.get("no-index", "")),
         certificate=env.get("SSL_CERT_FILE") or pip.get("cert"),

@@ -9,6 +9,7 @@ import subprocess
 import pytest
 
 from harness.environments import Environments
+from harness.environments.contents import MANIFEST
 from harness.releases import Catalogue
 from tests.support.index import Index, make_wheel
 
@@ -37,7 +38,11 @@ def cache(interpreter, tmp_path, monkeypatch):
     root = tmp_path / "my cäche 缓存"
     linkable = tmp_path.stat().st_dev == interpreter.stat().st_dev
     copy = os.link if linkable else shutil.copy2
-    shutil.copytree(interpreter, root / "interpreters" / interpreter.name, True, None, copy)
+    own = root / "interpreters" / interpreter.name
+    # Other tests may be writing bytecode right now, and a repair touches the manifest.
+    unshared = shutil.ignore_patterns("*.pyc.*", MANIFEST)
+    shutil.copytree(interpreter, own, symlinks=True, ignore=unshared, copy_function=copy)
+    shutil.copy(interpreter / MANIFEST, own)
     monkeypatch.setenv("HARNESS_CACHE_DIR", str(root))
     yield root
     shutil.rmtree(root, ignore_errors=True)

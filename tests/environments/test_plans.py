@@ -44,6 +44,7 @@ def history(tmp_path, monkeypatch):
             ("04-01", "numpy", "3.0", {}),
             ("01-01", "scipy", "1.0", {}),
             ("04-01", "scipy", "2.0", {}),
+            ("03-15", "pandas", "2.0rc1", {}),
             ("01-01", "pandas", "1.0", {}),
             ("04-01", "pandas", "2.0", {}),
             ("01-01", "setuptools", "1.0", {}),
@@ -86,6 +87,15 @@ def test_a_new_release_gets_its_day_and_the_oldest_python_that_keeps_up(history)
 )
 def test_only_what_must_be_later_than_the_day_is(history, needs, expected):
     assert (expected | {"scipy": "1.0"}).items() <= plan(needs).versions.items()
+
+
+def test_an_index_on_disk_only_supplies_what_the_others_lack(history, tmp_path, monkeypatch):
+    for name in ("pandas", "private"):
+        wheel = make_wheel(tmp_path / "simple" / name, name, "1.0")
+        wheel.with_name("index.html").write_text(f'<a href="{wheel.name}">{wheel.name}</a>')
+    monkeypatch.setenv("PIP_EXTRA_INDEX_URL", (tmp_path / "simple").as_uri())
+    assert plan(Needs(("pandas",))).versions["pandas"] == "1.0"
+    assert plan(Needs(("private",))).versions["private"] == "1.0"
 
 
 def test_a_package_that_never_existed_is_named(history):

@@ -32,7 +32,7 @@ def test_folders_that_do_not_exist_are_passed_over(pip_conf, tmp_path):
     here, gone = tmp_path.as_uri(), (tmp_path / "gone").as_uri()
     pip_conf.write_text(f"[install]\nextra-index-url =\n {gone}\n {here}\nfind-links = gone\n")
     settings = index_settings()
-    assert (settings.extra, settings.find_links) == ((here,), ())
+    assert (settings.extra, settings.folders, settings.find_links) == ((), (here,), ())
 
 
 def test_a_broken_file_is_named_but_not_quoted(pip_conf):
