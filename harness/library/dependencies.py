@@ -1,0 +1,77 @@
+"""The packages that a library's tests need beside the library's own dependencies."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from harness.library.package import Package
+from harness.project import Pins, Project, Source, declared_for, script_needs
+from harness.project.needs.known import distribution_name
+from harness.project.needs.scan import scan_source
+from harness.project.pins.requirements import read_requirements
+from harness.project.reading import lookup, read_toml
+
+_FOR_TESTS = re.compile(r"(?<![a-z])test(s|ing)?(?![a-z])")
+_REQUIREMENT_FILES = ("*requirements*.txt", "requirements/*.txt", "test*/requirements.txt")
+_NAME = re.compile(r"[\w.-]+")
+_OPTIONAL = re.compile(r"""importorskip\(\s*["'](\w+)""")
+# Listed with the tests' packages, but no test's outcome depends on them.
+_TOOLS = re.compile(
+    r"pytest(-(cov|xdist|randomly|sugar|runner|flake8|pep8|black|mypy|ruff))?|coverage|codecov"
+    r"|coveralls|flake8.*|pep8|py(lint|right|codestyle|docstyle|flakes)|black|isort|ruff|mypy"
+    r"|types-.*|.*-stubs|pre-commit|tox.*|nox|twine|build|wheel|pip|sphinx.*|scikit-learn"
+)
+
+
+def requirements_of_tests(
+    project: Project, package: Package, pins: Pins, tests: Sequence[Source], extra: Sequence[str]
+) -> set[str]:
+    """With no bounds, so that each release gets the versions of its day."""
+    listed = {distribution_name(name) for name in _listed(project.root, package, pins)}
+    others = (distribution_name(name) for names in package.extras.values() for name in names)
+    pins = replace(pins, declared={name: name for name in (*others, *listed)} | pins.declared)
+    found = listed | {name for name in pins.declared if name.startswith("pytest-")}
+    for source in tests:
+        found.update(_imported(source, project, package, pins))
+    wanted = {text for text in found if not _TOOLS.fullmatch(text.partition("[")[0])}
+    return {text for text in wanted if text.partition("[")[0] != package.name} | set(extra)
+
+
+def _imported(source: Source, project: Project, package: Package, pins: Pins) -> Iterator[str]:
+    """What a test would rather be skipped than have, such as TensorFlow, is left to `--with`."""
+    optional = set(_OPTIONAL.findall(source.cells[0].code))
+    unwanted = {declared_for(module, pins) for module in (*optional, *package.modules)}
+    if package.name:
+        imports = scan_source(source).imports
+        found = [declared_for(module, pins) for module, needed in imports.items() if needed]
+    else:  # nothing else says what the library itself needs
+        found = list(script_needs(source, project, pins).requirements)
+    return (text for text in found if text and text not in unwanted)
+
+
+def _listed(root: Path, package: Package, pins: Pins) -> Iterator[str]:
+    """The names in every extra, group and requirements file that is called after the tests."""
+    document = read_toml(file) if (file := root / "pyproject.toml").is_file() else {}
+    poetry = lookup(document, "tool", "poetry", "group") or {}
+    groups = [
+        *(lookup(document, "project", "optional-dependencies") or {}).items(),
+        *(document.get("dependency-groups") or {}).items(),
+        *((name, list(group.get("dependencies", ()))) for name, group in poetry.items()),
+    ]
+    for name, texts in groups:
+        if _FOR_TESTS.search(name.lower()):
+            # A URL or a table names something that the index does not have under that name.
+            plain = (text for text in texts if isinstance(text, str) and "@" not in text)
+            names = (distribution_name(found[0]) for t in plain if (found := _NAME.match(t)))
+            # The pins leave out what comes from a folder or from the project's own index.
+            yield from (name for name in names if "@" not in pins.declared.get(name, "@"))
+    if not lookup(document, "project", "optional-dependencies"):
+        yield from (
+            n for extra, ns in package.extras.items() if _FOR_TESTS.search(extra) for n in ns
+        )
+    for file in {file for pattern in _REQUIREMENT_FILES for file in root.glob(pattern)}:
+        if _FOR_TESTS.search(file.relative_to(root).as_posix().lower()):
+            listing = read_requirements(file)
+            yield from {r.name for r in listing.requirements if not r.url} - listing.elsewhere

@@ -1,0 +1,98 @@
+"""The range of releases that a library's tests show it to support, against what it declares."""
+
+from collections.abc import Callable, Sequence
+from itertools import groupby
+from typing import Literal
+
+from msgspec.structs import replace
+from packaging.specifiers import SpecifierSet
+from packaging.version import Version
+
+from harness.probe.entries.suite.naming import covers
+from harness.records import Document, Run, ScenarioResult
+from harness.report.text import count, listing, span
+
+Standing = Literal["passes", "fails", "unknown"]
+
+DECLARED = "declared range"  # the entry of a shard's `whole` that carries it to the merge
+ABSENT = "no such test on this release"
+
+
+def support_notes(tests: Sequence[ScenarioResult], declared: str) -> list[str]:
+    releases = sorted({run.release for test in tests for run in test.runs}, key=Version)
+    found = [_standings(test, releases) for test in tests]
+    # A test that fails everywhere hides what the others say of each release, so it is told apart.
+    telling = [each for each in found if "passes" in each.values() or "fails" not in each.values()]
+    never = len(found) - len(telling)
+    standing = {release: _overall([each[release] for each in telling]) for release in releases}
+    allowed = SpecifierSet(declared, prereleases=True)
+
+    def ranges(wanted: Standing, among: Callable[[str], bool] = lambda _: True) -> str:
+        runs = groupby(releases, lambda release: standing[release] == wanted and among(release))
+        return listing([span(list(run)) for is_in, run in runs if is_in], 8)
+
+    passing = ranges("passes")
+    notes = [f"Supported releases: {passing or 'none'}."]
+    if never:
+        others = f" The others pass on {passing}." if passing else ""
+        notes = [f"Supported releases: none. {count(never, 'test')} never passed.{others}"]
+    if (unknown := ranges("unknown")) and not never:
+        notes.append(f"Support for {unknown} is not known: not every test could run there.")
+    claim = f"The package declares scikit-learn{declared or ' with no bounds'}"
+    if failing := ranges("fails", allowed.contains):
+        notes.append(f"{claim}, but tests fail on {failing}.")
+    if not never and (extra := ranges("passes", lambda release: release not in allowed)):
+        notes.append(f"{claim}, which leaves out {extra}, where the tests pass.")
+    elif declared and passing and not failing and not never:
+        notes.append(f"{claim}, and no release that was run speaks against that.")
+    if moved := sum(any(c.severity in ("predictions", "values") for c in t.changes) for t in tests):
+        notes.append(f"Numbers moved in {count(moved, 'test')} with no change of outcome.")
+    return notes
+
+
+def conclude_merged(merged: Document, whole: dict[str, str]) -> Document:
+    """A shard knows only the tests that its own releases collected, so fill in the rest."""
+    groups = [found for found in merged.scenarios if "::" not in found.name]
+    tests, absorbed = [], set()
+    for test in merged.scenarios:
+        runs = {v: Run(release=v, status="skipped", reason=ABSENT) for v in merged.releases}
+        for group in sorted(groups, key=lambda group: len(group.name)):
+            if group is not test and covers(group.name, test.name):
+                absorbed.add(group.name)
+                runs |= {run.release: run for run in group.runs if run.reason != ABSENT}
+        runs |= {run.release: run for run in test.runs}
+        tests.append(replace(test, runs=[runs[v] for v in sorted(runs, key=Version)]))
+    tests = [test for test in tests if test.name not in absorbed]
+    notes = [*support_notes(tests, whole.get(DECLARED, "")), *merged.notes]
+    return replace(merged, scenarios=tests, notes=notes)
+
+
+def _standings(test: ScenarioResult, releases: Sequence[str]) -> dict[str, Standing | None]:
+    """None where the test has nothing to say. Between two runs that agree, it is inferred."""
+    # A turn of the outcome that was laid to no release did not repeat.
+    is_flaky = {"ok"} < {run.status for run in test.runs if run.ran} and (
+        {"unstable", "broken", "fixed"} & {change.severity for change in test.changes}
+    ) == {"unstable"}
+    known: dict[str, Standing | None] = {}
+    for run in test.runs:
+        if run.ran:
+            known[run.release] = (
+                "passes" if run.status == "ok" else "unknown" if is_flaky else "fails"
+            )
+        else:
+            is_by_choice = run.status == "skipped" and run.error is None
+            known[run.release] = None if is_by_choice else "unknown"
+    found = dict(known)
+    for index, release in enumerate(releases):
+        if release not in known:
+            before = next((known[r] for r in reversed(releases[:index]) if r in known), None)
+            after = next((known[r] for r in releases[index:] if r in known), None)
+            is_open = before != after and {before, after} != {None, "passes"}
+            found[release] = "unknown" if is_open else before or after
+    return found
+
+
+def _overall(standings: Sequence[Standing | None]) -> Standing:
+    if "fails" in standings:
+        return "fails"
+    return "passes" if "passes" in standings and "unknown" not in standings else "unknown"

@@ -1,0 +1,151 @@
+"""A pytest plugin that picks the job's tests and tells what became of each."""
+
+import contextlib
+import json
+import os
+import sys
+import time
+import zlib
+from typing import TYPE_CHECKING, Any, Dict, Generator, List, Optional
+
+import pytest
+
+from . import naming, settings, sources
+
+if TYPE_CHECKING:
+    from .captured import Capture
+
+Record = Dict[str, Any]
+Wrapper = Generator[None, Any, None]
+
+# pytest's own exceptions around the one that an import raised.
+_WRAPPERS = ("CollectError", "ConftestImportFailure")
+
+
+class Session:
+    def __init__(self, job: Dict[str, Any]) -> None:
+        self.job = job
+        self.options = job["options"]
+        self.root = job["root"]
+        self.names: Dict[Any, str] = {}
+        self.records: Dict[str, Record] = {}  # of groups, and of tests if there is no log
+        self._verdict: Record = {}
+        self._capture: Optional[Capture] = None
+        self._pid = os.getpid()
+        self._log = open(self.options["log"] or os.devnull, "wb")  # noqa: SIM115
+
+    def run(self, capture: Optional["Capture"] = None) -> None:
+        options, self._capture = self.options, capture
+        sources.prefer_sources(self.root, options["sources"], options["packages"])
+        arguments = [
+            *settings.ARGUMENTS,
+            "--confcutdir=" + self.root,
+            *("--ignore=" + os.path.join(self.root, file) for file in options["ignore"]),
+            *options["settings"],
+            *self.job["arguments"],
+            *(os.path.normpath(os.path.join(self.root, path)) for path in options["paths"]),
+        ]
+        sys.argv = ["pytest", *arguments]
+        with contextlib.redirect_stderr(sys.stdout):  # where a usage error goes
+            code = pytest.main(arguments, plugins=[settings, self, *filter(None, [capture])])
+        self.tell(ended=int(code))
+
+    def tell(self, **event: Any) -> None:
+        if os.getpid() == self._pid:  # a test may have forked
+            text = json.dumps(event, allow_nan=False, ensure_ascii=False)
+            self._log.write(text.encode("utf-8", "replace") + b"\n")
+            self._log.flush()
+
+    # Collection.
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_load_initial_conftests(self) -> Wrapper:
+        outcome = yield
+        if outcome.excinfo is not None:
+            self._note_group(".", self._failed(outcome.excinfo[1]))
+
+    def pytest_collectstart(self, collector: Any) -> None:
+        self.tell(collecting=naming.file_of(collector, self.root))
+
+    def pytest_exception_interact(self, node: Any, call: Any, report: Any) -> None:
+        if not isinstance(node, pytest.Item):
+            self._note_group(naming.node_name(node, self.root), self._failed(call.excinfo.value))
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_make_collect_report(self, collector: Any) -> Wrapper:
+        outcome = yield
+        if outcome.excinfo is None and outcome.get_result().skipped:
+            self._note_group(naming.node_name(collector, self.root), _skipped(outcome.get_result()))
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_collection_modifyitems(self, items: List[Any]) -> Wrapper:
+        self.names = naming.name_tests(items, self.root)  # before `-k` shifts any numbering
+        yield
+        added = [item for item in items if item not in self.names]
+        self.names.update(naming.name_tests(added, self.root))
+        only = self.options["only"]
+        wanted = set(self.names.values() if only is None else only) - set(self.options["skip"])
+        wanted = {name for name in wanted if self._is_dealt(name)}
+        items[:] = [item for item in items if self.names[item] in wanted]
+        self.tell(collected=[self.names[item] for item in items])
+
+    def _is_dealt(self, name: str) -> bool:
+        """Shards deal whole files, by a rule that needs no list of them."""
+        hand = self.options["hand"]
+        return bool(hand[zlib.crc32(name.partition("::")[0].encode()) % len(hand)])
+
+    def _note_group(self, name: str, record: Record) -> None:
+        name = "." if name.startswith("..") else name
+        if ".py" in name and not self._is_dealt(name):
+            return
+        self.records[name] = self._with_calls(name, record) if ".py" in name else record
+        self.tell(group=name, record=self.records[name])
+
+    def _with_calls(self, name: str, verdict: Record) -> Record:
+        calls = self._capture.gather(name.partition("::")[0]) if self._capture else {}
+        return dict(calls, **verdict)
+
+    def _failed(self, error: BaseException) -> Record:
+        while type(error).__name__ in _WRAPPERS and (error.__cause__ or error.__context__):
+            error = error.__cause__ or error.__context__ or error
+        bare = {"type": type(error).__name__, "message": str(error)[:2000]}
+        described = self._capture.describe(error) if self._capture else None
+        return {"status": "error", "error": described or bare}
+
+    # Tests.
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_protocol(self, item: Any) -> Wrapper:
+        name, began = self.names[item], time.perf_counter()
+        self.tell(started=name)
+        self._verdict = {"status": "ok", "error": None}
+        outcome = yield
+        if outcome.excinfo is not None:  # `pytest.exit`, say, which ends the session
+            self._verdict = self._failed(outcome.excinfo[1])
+        record = self._with_calls(name, self._verdict)
+        self.tell(test=name, record=record, seconds=time.perf_counter() - began)
+        if not self.options["log"]:
+            self.records[name] = record
+
+    # Outermost, so that it sees the report after `xfail` has had its say.
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self, item: Any, call: Any) -> Wrapper:
+        outcome = yield
+        if outcome.excinfo is not None or self._verdict["status"] == "error":
+            return
+        report = outcome.get_result()
+        if report.failed:
+            # A strict `xfail` that passes fails with no exception.
+            error = call.excinfo.value if call.excinfo else RuntimeError(str(report.longrepr))
+            self._verdict = self._failed(error)
+        elif report.skipped:
+            self._verdict = _skipped(report)
+
+
+def _skipped(report: Any) -> Record:
+    if hasattr(report, "wasxfail"):
+        reason = "expected to fail: " + report.wasxfail
+    else:
+        said = report.longrepr[-1] if isinstance(report.longrepr, tuple) else report.longrepr
+        reason = "skipped: " + str(said).replace("Skipped: ", "", 1)
+    return {"status": "skipped", "error": None, "reason": reason.rstrip(": ")[:500]}
