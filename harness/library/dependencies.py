@@ -23,6 +23,8 @@ _TOOLS = re.compile(
     r"|coveralls|flake8.*|pep8|py(lint|right|codestyle|docstyle|flakes)|black|isort|ruff|mypy"
     r"|types-.*|.*-stubs|pre-commit|tox.*|nox|twine|build|wheel|pip|sphinx.*|scikit-learn"
 )
+# Gigabytes for each release, so not for a choice of tests that never names them.
+_FRAMEWORKS = ("jax", "keras", "tensorflow", "torch")
 
 
 def requirements_of_tests(
@@ -33,6 +35,8 @@ def requirements_of_tests(
     others = (distribution_name(name) for names in package.extras.values() for name in names)
     pins = replace(pins, declared={name: name for name in (*others, *listed)} | pins.declared)
     found = listed | {name for name in pins.declared if name.startswith("pytest-")}
+    code = "\n".join(source.cells[0].code for source in tests)
+    found -= {name for name in _FRAMEWORKS if name not in code}
     for source in tests:
         found.update(_imported(source, project, package, pins))
     wanted = {text for text in found if not _TOOLS.fullmatch(text.partition("[")[0])}
