@@ -1,0 +1,65 @@
+"""What the table alone does not say: coverage, arrivals, removals and moves."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from harness.atlas.subjects import Subject
+from harness.records import Document
+from harness.releases import Release
+
+
+def coverage(document: Document, subjects: Sequence[Subject]) -> str:
+    """Counts the estimators that ran to their end, among all that each release has."""
+    finished = {
+        (scenario.name, run.release)
+        for scenario in document.scenarios
+        for run in scenario.runs
+        if run.status == "ok"
+    }
+    tried = {run.release for scenario in document.scenarios for run in scenario.runs}
+    tally: dict[Release, list[bool]] = {}
+    for subject in subjects:
+        for release, offer in subject.offers.items():
+            if offer.kind == "estimator" and release.version in tried:
+                tally.setdefault(release, []).append((subject.name, release.version) in finished)
+    shares = (f"{sum(ran)} of {len(ran)} on {release}" for release, ran in sorted(tally.items()))
+    return f"Estimators that ran: {', '.join(shares)}."
+
+
+def turnover(subjects: Sequence[Subject], releases: Sequence[Release]) -> Iterator[str]:
+    """Removals first, since they break code."""
+    added = []
+    for old, new in pairwise(releases):
+        gone, arrived = [], []
+        for subject in subjects:
+            before, after = subject.offers.get(old), subject.offers.get(new)
+            if before and after:
+                methods = before.results - after.results
+                gone += [f"{subject.name}.{method}" for method in sorted(methods)]
+            elif before:
+                gone.append(subject.name)
+            elif after:
+                arrived.append(subject.name)
+        if gone:
+            yield f"Removed after {old}, by {new}: {', '.join(gone)}."
+        if arrived:
+            added.append((new, arrived))
+    if added:
+        yield (
+            "New "
+            + "; ".join(f"by {new}: {_some(names, len(added))}" for new, names in added)
+            + "."
+        )
+
+
+def moves(subject: Subject) -> Iterator[str]:
+    for (_, before), (release, after) in pairwise(subject.offers.items()):
+        if before.home.module != after.home.module:
+            yield f"By {release} it has moved from {before.home.module} to {after.home.module}."
+        if before.home.switch and not after.home.switch:
+            yield f"By {release} it is no longer experimental."
+
+
+def _some(names: Sequence[str], lists: int) -> str:
+    """Many releases share one note, so each then gets a count."""
+    return ", ".join(names) if lists <= 2 or len(names) == 1 else f"{len(names)} names"

@@ -1,0 +1,134 @@
+"""The ways to use a subject, the plainest first. They follow from what it is and what it accepts.
+
+Nothing here knows an estimator by name. The data's names are those of the probe's `atlas.data`.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+from harness.atlas.subjects import Subject
+
+# The parts of meta-estimators have closed forms, so that a change is seldom merely inherited.
+PARTS = {
+    "GaussianNB": "sklearn.naive_bayes",
+    "LinearRegression": "sklearn.linear_model",
+    "MinMaxScaler": "sklearn.preprocessing",
+    "Ridge": "sklearn.linear_model",
+    "StandardScaler": "sklearn.preprocessing",
+}
+_GRID = '{"priors": [None, [0.2, 0.3, 0.5], [0.6, 0.2, 0.2]]}'
+_INNER = ("GaussianNB()", "LinearRegression()")
+# What a required parameter can be given.
+_ARGUMENTS = {
+    "estimator": _INNER,
+    "base_estimator": _INNER,
+    "estimators": (
+        '[("a", GaussianNB()), ("b", GaussianNB(priors=[0.2, 0.3, 0.5]))]',
+        '[("a", LinearRegression()), ("b", Ridge())]',
+    ),
+    "steps": ('[("scale", StandardScaler()), ("model", GaussianNB())]',),
+    "transformer_list": ('[("a", StandardScaler()), ("b", MinMaxScaler())]',),
+    "transformers": ('[("a", StandardScaler(), [0, 1]), ("b", MinMaxScaler(), [2])]',),
+    "param_grid": (_GRID,),
+    "param_distributions": (_GRID,),
+    "dictionary": ("X[:3]",),
+    "test_fold": ("groups",),
+    "p": ("1",),  # leaving out two would take a thousand splits
+}
+_ALREADY_FITTED = "GaussianNB().fit(X, labels)"
+# Sizes whose defaults can be more than small data allows.
+_SIZES = ("n_components", "k", "n_iter")
+
+_TARGETS = {
+    "classifier": ("labels", "binary", "tags"),
+    "regressor": ("amounts", "targets"),
+}
+_TABLES = ("X", "counts")
+_OTHER_INPUTS = ("column", "texts", "records", "kernel", "images")
+# A parameter that gives away the input that the estimator is for.
+_HINTS = {"missing_values": "gaps", "categories": "counts", "analyzer": "texts"}
+
+_METRIC_INPUTS = (
+    "labels, labels_guess",
+    "binary, binary_scores",
+    "binary, binary_guess",
+    "tags, tag_scores",
+)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Pieces of source code."""
+
+    arguments: tuple[str, ...] = ()  # of the constructor or the function
+    data: tuple[str, ...] = ()  # of `fit` or `split`
+
+
+def recipes(subject: Subject) -> Iterator[Recipe]:
+    seed = ("random_state=0",) if subject.always_takes("random_state") else ()
+    offer = subject.newest
+    if offer.kind == "estimator":
+        yield from _of_estimator(subject, seed)
+    elif offer.kind == "metric":
+        extra = [f"{name}={_argument(name)[0]}" for name in offer.required[2:]]
+        yield from (Recipe((inputs, *extra, *seed)) for inputs in _metric_inputs(subject))
+    elif offer.kind == "data set":
+        yield Recipe(seed)
+    elif "split" not in offer.methods:
+        yield Recipe(("X", "labels", "random_state=0"))
+    else:
+        # A splitter that does not shuffle by default refuses a seed.
+        seed = () if "shuffle" in offer.parameters else seed
+        for given in product(*map(_argument, offer.required)):
+            yield Recipe((*given, *seed), ("X", "labels"))
+            yield Recipe((*given, *seed), ("X", "labels", "groups"))
+
+
+def _argument(parameter: str) -> tuple[str, ...]:
+    return _ARGUMENTS.get(parameter, ("2",))
+
+
+def _of_estimator(subject: Subject, seed: tuple[str, ...]) -> Iterator[Recipe]:
+    sizes = [(f"{name}=2",) for name in _SIZES if subject.always_takes(name)]
+    usual, unusual = _estimator_data(subject)
+    for inputs in (usual, unusual):
+        for size, given, data in product([(), *sizes], _required_arguments(subject), inputs):
+            yield Recipe((*given, *size, *seed), data)
+
+
+def _required_arguments(subject: Subject) -> list[tuple[str, ...]]:
+    """By position, since `base_estimator` became `estimator`."""
+    required = max((offer.required for offer in subject.offers.values()), key=len)
+    options = [_argument(name) for name in required]
+    if subject.newest.role == "regressor":
+        options = [choices[::-1] for choices in options]
+    found = list(product(*options))
+    # A signature does not show that the inner estimator is needed after all, or needed fitted.
+    if len(required) < 2 and subject.oldest.parameters[:1] in (["estimator"], ["base_estimator"]):
+        found += [(inner,) for inner in (*_INNER, _ALREADY_FITTED)]
+    return list(dict.fromkeys(found))
+
+
+def _estimator_data(subject: Subject) -> tuple[list[tuple[str, ...]], list[tuple[str, ...]]]:
+    offer = subject.newest
+    if offer.fit_takes[:1] == ["y"]:
+        return [("labels",), ("word_lists",)], []
+    tables = [*(_HINTS[name] for name in offer.parameters if name in _HINTS), *_TABLES]
+    # Unsupervised estimators ignore a target, and the others may need it without saying so.
+    targets = _TARGETS.get(offer.role, ("labels", "amounts", "targets"))
+    usual: list[tuple[str, ...]] = list(product(dict.fromkeys(tables), targets))
+    if not offer.role and "estimator" not in offer.parameters and not offer.required:
+        usual = [*((table,) for table in dict.fromkeys(tables)), *usual]
+    if offer.role:
+        return usual, [(other, targets[0]) for other in _OTHER_INPUTS]
+    return usual, [(other,) for other in _OTHER_INPUTS]
+
+
+def _metric_inputs(subject: Subject) -> Sequence[str]:
+    offer = subject.newest
+    if offer.parameters[:1] == ["X"]:
+        return ["X, labels" if "labels" in offer.parameters else "X_new, X"]
+    if offer.role == "regression":
+        return ["amounts, amounts_guess"]
+    return _METRIC_INPUTS[1:] if offer.role == "ranking" else _METRIC_INPUTS

@@ -1,0 +1,99 @@
+"""Ask the releases what they offer, and find by trial a scenario that feeds each subject."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import msgspec
+
+from harness.atlas import notes, scripts
+from harness.atlas.recipes import Recipe, recipes
+from harness.atlas.subjects import Offer, Subject
+from harness.cache import cache_root
+from harness.compare import describe_failure
+from harness.errors import WorkError
+from harness.releases import Release
+from harness.running import Runner, Scenario
+from harness.running.preload import Preload
+
+_ENTRY_MODULE = "_harness_probe.entries.atlas"  # as it is named inside an environment
+
+
+@dataclass
+class Feeding:
+    scenarios: list[Scenario]  # the one for its history, then one that shows a break, if any
+    obstacle: str = ""  # why there is none
+
+
+class Workshop:
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
+        empty = cache_root() / "atlas"
+        empty.mkdir(exist_ok=True)
+        # The script and the probe are the only inputs, and the runner keys its results by both.
+        self._blank = Scenario(name="", root=empty, path="", entry="atlas", reuse_key="atlas")
+        self._surveyed: list[Release] = []
+
+    def survey(self, releases: Sequence[Release]) -> dict[Release, list[Offer]]:
+        """What each release offers. One that has no environment is left out."""
+        # The newest one's modules are imported ahead on all, once for the survey and the runs.
+        newest = self._offers(releases[-1])
+        modules = [*sorted({offer.home.module for offer in newest or ()}), _ENTRY_MODULE]
+        preload = Preload(tuple((module, None) for module in modules), shared=True)
+        self._blank = replace(self._blank, preload=preload)
+        self._runner.expect([self._blank])
+        found = [*self._runner.map(self._offers, releases[:-1]), newest]
+        surveys = {r: offers for r, offers in zip(releases, found, strict=True) if offers}
+        if not surveys:
+            reason = self._runner.run(self._blank, releases[-1]).run.reason
+            raise WorkError(f"No release could be asked for its estimators. {reason}")
+        self._surveyed = list(surveys)
+        return surveys
+
+    def feed(self, subject: Subject) -> Feeding:
+        """Take the first recipe that runs on both the oldest and the newest release that have it.
+
+        A plainer one that has stopped running is a finding, so it is kept too.
+        """
+        oldest, newest = min(subject.offers), max(subject.offers)
+        failures: dict[tuple[Recipe, Release], str] = {}
+
+        def runs(recipe: Recipe, release: Release) -> bool:
+            if (recipe, release) not in failures:
+                run = self._runner.run(self._scenario(subject, recipe), release).run
+                failures[recipe, release] = "" if run.status == "ok" else describe_failure(run)
+            return not failures[recipe, release]
+
+        options = list(recipes(subject))
+        chosen = next((r for r in options if runs(r, oldest) and runs(r, newest)), None)
+        broken = next((r for r in options if runs(r, oldest)), None)
+        chosen = chosen or next((r for r in options if runs(r, newest)), broken)
+        if chosen is None:
+            failure = f"on {newest} it {failures[options[0], newest]}"
+            return Feeding([], f"No way was found to run {subject.name}: {failure}")
+        found = [self._scenario(subject, chosen)]
+        if broken is not None and broken != chosen:
+            found.append(replace(self._scenario(subject, broken), name=f"{subject.name} (old use)"))
+        return Feeding(found)
+
+    def _offers(self, release: Release) -> list[Offer] | None:
+        outcome = self._runner.run(replace(self._blank, entry="survey"), release)
+        if outcome.run.status == "unavailable":
+            return None  # the table gives the reason
+        if outcome.run.status != "ok":
+            failure = describe_failure(outcome.run)
+            raise WorkError(f"Asked for its estimators, scikit-learn {release} {failure}")
+        return msgspec.convert(outcome.result, list[Offer])
+
+    def _scenario(self, subject: Subject, recipe: Recipe) -> Scenario:
+        path = f"try_{subject.name}.py"
+        lacking = (release for release in self._surveyed if release not in subject.offers)
+        return replace(
+            self._blank,
+            name=subject.name,
+            path=path,
+            title=scripts.title(subject, recipe),
+            command=("harness", "atlas", subject.name),
+            notes=tuple(notes.moves(subject)),
+            edits={path: scripts.script(subject, recipe)},
+            skip_on={release.version: subject.absence(release) for release in lacking},
+        )

@@ -1,0 +1,117 @@
+"""What each release offers, gathered by name into subjects with one history each."""
+
+import difflib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from msgspec import Struct
+
+from harness.errors import UsageError
+from harness.releases import Release
+
+Kind = Literal["estimator", "metric", "splitter", "data set"]
+
+METHODS = ("predict", "predict_proba", "decision_function", "transform", "score_samples", "score")
+_METRIC_INPUTS = ("y_true", "y1", "labels_true", "X")
+
+
+class Home(Struct, array_like=True, frozen=True):
+    module: str
+    switch: str  # the module of `sklearn.experimental` that must be imported first, if any
+
+
+class Offer(Struct):
+    """A class or function on one release, as the probe's survey describes it."""
+
+    name: str
+    kind: Kind
+    home: Home
+    role: str  # "classifier" or "regressor"; of a function, the module that defines it
+    parameters: list[str]
+    required: list[str]
+    fit_takes: list[str]
+    methods: dict[str, bool]  # and whether every instance has it
+
+    @property
+    def results(self) -> set[str]:
+        return self.methods.keys() & METHODS
+
+
+@dataclass
+class Subject:
+    name: str
+    offers: dict[Release, Offer] = field(default_factory=dict)  # oldest first
+
+    @property
+    def oldest(self) -> Offer:
+        return self.offers[min(self.offers)]
+
+    @property
+    def newest(self) -> Offer:
+        return self.offers[max(self.offers)]
+
+    @property
+    def homes(self) -> list[Home]:
+        """The newest first."""
+        return list(dict.fromkeys(offer.home for offer in reversed(self.offers.values())))
+
+    @property
+    def is_in_scope(self) -> bool:
+        """Not a metric's helper, nor a data set that is read from a file or downloaded."""
+        offers = self.offers.values()
+        if self.newest.kind == "metric":
+            return any(name in _METRIC_INPUTS for offer in offers for name in offer.parameters[:1])
+        if self.newest.kind == "data set":
+            is_fetched = any("download_if_missing" in offer.parameters for offer in offers)
+            return not (is_fetched or self.oldest.required)
+        return True
+
+    def always_takes(self, parameter: str) -> bool:
+        return all(parameter in offer.parameters for offer in self.offers.values())
+
+    def ever_has(self, method: str) -> bool:
+        return any(method in offer.methods for offer in self.offers.values())
+
+    def always_has(self, method: str) -> bool:
+        return all(offer.methods.get(method) for offer in self.offers.values())
+
+    def absence(self, release: Release) -> str:
+        """Why `release` has nothing to run."""
+        earlier = [known for known in self.offers if known < release]
+        return f"Removed after {earlier[-1]}." if earlier else "Not in scikit-learn yet."
+
+
+def gather(surveys: Mapping[Release, Sequence[Offer]]) -> list[Subject]:
+    subjects: dict[str, Subject] = {}
+    for release in sorted(surveys):
+        for offer in surveys[release]:
+            subjects.setdefault(offer.name, Subject(offer.name)).offers[release] = offer
+    return [subjects[name] for name in sorted(subjects) if subjects[name].is_in_scope]
+
+
+def choose(
+    subjects: Sequence[Subject], names: Sequence[str], releases: Sequence[Release]
+) -> list[Subject]:
+    """The subjects with these names, in any letter case, with or without their module.
+
+    Raises:
+        UsageError: A name is on none of the releases.
+    """
+    exact = {subject.name: subject for subject in subjects}
+    folded = {subject.name.lower(): subject for subject in subjects}
+    chosen = {}
+    for name in names:
+        bare = name.strip().rpartition(".")[2]
+        subject = exact.get(bare) or folded.get(bare.lower())
+        if subject is None:
+            close = difflib.get_close_matches(bare.lower()[:100], folded)
+            close = close or [known for known in folded if bare and bare.lower() in known][:3]
+            guesses = " or ".join(folded[known].name for known in close)
+            remedy = f"Did you mean {guesses}?" if close else "Check it, or try other releases."
+            where = " to ".join(map(str, dict.fromkeys([releases[0], releases[-1]])))
+            raise UsageError(
+                f"The atlas of scikit-learn {where} has nothing named {name[:100]!r}. {remedy}"
+            )
+        chosen[subject.name] = subject
+    return list(chosen.values())
