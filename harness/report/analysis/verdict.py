@@ -13,6 +13,7 @@ from harness.report.text import count, listing, one_line, span
 Tone = Literal["stop", "care", "unknown", "go"]
 
 _GATE_TONES: dict[str, Tone] = {"incomplete": "unknown", "changed": "stop"}
+_MODEL_TONES: dict[str, Tone] = {"Safe": "go", "Not safe": "stop"}
 _CLAUSES: dict[State, str] = {
     "changed": "results change at {}",
     "broken": "code breaks at {}",
@@ -53,6 +54,9 @@ def judge(document: Document, histories: list[History], findings: list[Finding])
     scope += f" on scikit-learn {span(releases)}" if releases else ""
     scope += f" ({len(releases)} releases)" if len(releases) > 2 else ""
     notes = [*document.notes, *_saved_models(histories)]
+    if document.command == "model" and document.notes:  # its first note is its answer
+        (answer, *notes), detail = document.notes, ""
+        tone = _MODEL_TONES.get(answer.partition(":")[0], "unknown")
     if document.command == "pytest" and not any(n.startswith("Supported releases:") for n in notes):
         notes.append(_supported(document, histories))
     return Verdict(tone, answer, detail, scope, [one_line(note, 1000) for note in notes], gaps)
