@@ -11,6 +11,7 @@ from packaging.version import Version
 
 from harness.compare import Comparer
 from harness.errors import UsageError, WorkError
+from harness.library.support import conclude_merged
 from harness.records import Change, Document, Run, ScenarioResult
 from harness.report.text import listing
 
@@ -45,7 +46,7 @@ def merge_shards(parts: Sequence[tuple[Path, Document]]) -> Document:
         if lost := [name for name in first.whole if name not in rulings]:
             raise UsageError(f"No shard has checked {listing(lost)}. Run the shards again.")
         merged.gate = replace(first.gate, rulings=[rulings[name] for name in first.whole])
-    return merged
+    return conclude_merged(merged, first.whole) if first.command == "pytest" else merged
 
 
 def merged_shortfall(document: Document) -> WorkError | None:
