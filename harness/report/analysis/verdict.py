@@ -57,6 +57,7 @@ def judge(document: Document, histories: list[History], findings: list[Finding])
     if document.command == "model" and document.notes:  # its first note is its answer
         (answer, *notes), detail = document.notes, ""
         tone = _MODEL_TONES.get(answer.partition(":")[0], "unknown")
+        gaps = [gap for gap in gaps if " did not run on " in gap]  # a failure is a verdict
     if document.command == "pytest" and not any(n.startswith("Supported releases:") for n in notes):
         notes.append(_supported(document, histories))
     return Verdict(tone, answer, detail, scope, [one_line(note, 1000) for note in notes], gaps)

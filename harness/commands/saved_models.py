@@ -1,0 +1,45 @@
+"""`harness run --saved-models`: save each fitted model on each release, and load it on each."""
+
+import itertools
+from collections.abc import Sequence
+
+from harness.commands.session import Session
+from harness.compare import Comparer
+from harness.models.grid import Grid
+from harness.records import Document
+from harness.releases import Release
+from harness.report.text import count
+from harness.running import Scenario
+
+
+def add_saved_models(
+    session: Session, document: Document, scenarios: Sequence[Scenario], releases: Sequence[Release]
+) -> None:
+    if document.shard is not None:
+        document.notes.append("Saved models are not tried in a shard, which lacks some releases.")
+        return
+    runner, by_name = session.runner, {scenario.name: scenario for scenario in scenarios}
+    comparer = Comparer(session.project.settings.tolerances, runner.array_folders)
+    grids = [Grid(runner, by_name[result.name], comparer) for result in document.scenarios]
+    # Release by release, so that each import serves every scenario.
+    cells = list(itertools.product(reversed(releases), grids))
+
+    def save(cell: tuple[Release, Grid]) -> None:
+        session.progress.status(f"Saving the models on {cell[0]}")
+        cell[1].save(cell[0])
+
+    def load(cell: tuple[Release, Grid]) -> None:
+        session.progress.status(f"Loading the models on {cell[0]}")
+        cell[1].load(cell[0])
+
+    runner.map(save, cells)
+    runner.map(load, reversed(cells))  # the last imports are still at hand
+    for result, grid in zip(document.scenarios, grids, strict=True):
+        result.saved_models = grid.cells(releases)
+        if grid.left_out:
+            result.notes.append(f"Not saved: {count(grid.left_out, 'further fit')}.")
+    verdicts = {cell.verdict for result in document.scenarios for cell in result.saved_models}
+    if not verdicts - {"not run"}:
+        document.notes.append("No model was saved and loaded: none was fitted that can be.")
+    elif verdicts == {"same"}:
+        document.notes.append("Every saved model answers the same wherever it is loaded.")

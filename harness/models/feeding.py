@@ -1,0 +1,128 @@
+"""Match the columns of `--data` to those that a model takes."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from harness.errors import UsageError
+from harness.models.cells import Cells
+from harness.models.survey import Kind, Model, Packed
+from harness.models.tables import Table, loose
+from harness.probe.models import inputs
+from harness.report.text import listing
+
+_INDEX_NAMES = ("", "unnamed:0", "index")
+
+
+def feed(table: Table, model: Model, folder: Path) -> list[Packed]:
+    """The table in each form that the model may want, with its arrays written to `folder`."""
+    positions = _positions(table, model)
+    kinds: Sequence[Kind] = model.kinds or ["guess"] * len(positions)
+    cells, rows = Cells(table), len(table.columns[0])
+    columns = [
+        np.zeros(rows) if at is None else cells.column(at, kind, _categories(model, number))
+        for number, (at, kind) in enumerate(zip(positions, kinds, strict=True))
+    ]
+    forms: list[Any] = []
+    if model.flat or (not model.kinds and len(columns) == 1):
+        is_texts = columns[0].dtype.kind == "O"
+        items = np.array(["" if c is None else c for c in columns[0]], dtype=object)
+        forms.append(inputs.pack(items if is_texts else columns[0], str(folder)))
+        if model.flat:
+            return forms
+
+    def packed(names: Sequence[Any]) -> list[Packed]:
+        return [inputs.pack_column(*pair, str(folder)) for pair in zip(names, columns, strict=True)]
+
+    if model.names is None:
+        if all(column.dtype.kind in "biuf" for column in columns):
+            forms.append(inputs.pack(np.column_stack(columns), str(folder)))
+        else:
+            forms.append({"form": "objects", "columns": packed(range(len(columns)))})
+    # A class of the user's may pick columns by name, without saying which.
+    own = [table.names[at] if table.names and at is not None else "" for at in positions]
+    if model.names or table.names:
+        frame = packed(model.names or own)
+        for column, name in zip(frame, own, strict=True):
+            column["category"] = name in table.categorical
+        forms.append({"form": "frame", "columns": frame})
+    return forms
+
+
+def feed_whole(table: Table, model: Model, folder: Path) -> list[Packed]:
+    """All the columns as they are, for a model whose first step is not scikit-learn's."""
+    return feed(table, Model(model.name, model.methods, model.steps), folder)
+
+
+def _positions(table: Table, model: Model) -> Sequence[int | None]:
+    """For each column of the model's, where it is in the table; None if it is unused and absent."""
+    if model.names and table.names and not model.flat:
+        return _by_name(table, model)
+    names = table.names or [str(number) for number in range(1, len(table.columns) + 1)]
+    positions = list(range(len(names)))
+    if table.names and loose(names[0]) in _INDEX_NAMES and len(names) != len(model.kinds):
+        positions = positions[1:]
+    if model.flat and model.kinds == ["record"]:
+        raise UsageError(f"{model.name} takes dicts or lists, not a table. Leave out --data.")
+    if model.flat and model.kinds == ["text"] and len(positions) > 1:
+        return [_text_column(table, positions)]
+    if model.kinds and len(positions) != len(model.kinds):
+        wanted = f": {_listed(model.names)}" if model.names else ", and does not know their names"
+        found = f": {_listed([names[at] for at in positions])}" if table.names else ""
+        raise UsageError(
+            f"{model.name} takes {len(model.kinds)} columns{wanted}. {table.path} has "
+            f"{len(positions)}{found}. Keep only the model's, in the order it was fitted on."
+        )
+    return positions
+
+
+def _by_name(table: Table, model: Model) -> list[int | None]:
+    names, wanted = table.names or [], model.names or []
+    exact: dict[str, list[int]] = {}
+    similar: dict[str, list[int]] = {}
+    for at, name in enumerate(names):
+        exact.setdefault(name, []).append(at)
+        if name not in wanted:
+            similar.setdefault(loose(name), []).append(at)
+    positions: list[int | None] = []
+    missing = []
+    for name, kind in zip(wanted, model.kinds, strict=True):
+        found = exact.get(str(name)) or similar.get(loose(name), [])
+        if len(found) > 1:
+            raise UsageError(f"{table.path} has {len(found)} columns named {name!r}. Keep one.")
+        if not found and kind != "unused":
+            missing.append(name)
+        positions.append(found[0] if found else None)
+    if missing:
+        others = [name for at, name in enumerate(names) if at not in positions]
+        hint = f" Its other columns are {_listed(others)}." if others else ""
+        raise UsageError(
+            f"{table.path} lacks columns that {model.name} was fitted on: {_listed(missing)}."
+            f"{hint} Rename or add them."
+        )
+    return positions
+
+
+def _text_column(table: Table, positions: Sequence[int]) -> int:
+    """The one whose cells are clearly the longest, beside labels and identifiers."""
+    words = {at: sum(len(str(cell).split()) for cell in table.columns[at]) for at in positions}
+    best, second = sorted(words, key=words.__getitem__, reverse=True)[:2]
+    if words[best] < 2 * words[second]:
+        names = _listed([table.names[at] if table.names else at + 1 for at in (best, second)])
+        raise UsageError(
+            f"The model takes one column of texts, and in {table.path} that could be either of "
+            f"{names}. Keep only that column."
+        )
+    return best
+
+
+def _categories(model: Model, number: int) -> set[object]:
+    columns = model.synthetic[0].get("columns", []) if model.synthetic else []
+    values = columns[number].get("values", []) if columns else []
+    return {value for value in values if isinstance(value, str)}
+
+
+def _listed(names: Sequence[object]) -> str:
+    return listing([repr(name) for name in names], 12)

@@ -1,0 +1,104 @@
+"""What a model file says about itself, found without running any of it."""
+
+import lzma
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness.errors import UsageError
+from harness.models.machine import Facts, ForgottenError, Machine, Name, UnreadableError
+from harness.models.opcodes import MAX_BYTES, Opcodes, TooLargeError
+from harness.models.streams import open_stream
+from harness.probe.models.allowed import is_allowed_name, is_model_part
+
+_MOST_READINGS = 8
+_LISTED_NAMES = 12
+# lz4 raises RuntimeError, and gzip and bz2 raise OSError.
+_DAMAGE = (ValueError, IndexError, OSError, RuntimeError, zlib.error, lzma.LZMAError)
+
+
+@dataclass(frozen=True)
+class ModelFile:
+    path: Path
+    facts: Facts
+    compression: str | None = None
+    has_more: bool = False  # bytes follow the first pickle
+
+    @property
+    def modules(self) -> list[str]:
+        return list(dict.fromkeys(name.module for name in self.facts.names))
+
+    @property
+    def foreign_names(self) -> list[Name]:
+        return [name for name in self.facts.names if not is_allowed_name(*name)]
+
+    @property
+    def may_hold_model(self) -> bool:
+        names = self.facts.names
+        return bool(
+            self.facts.hidden or self.foreign_names or any(is_model_part(*n) for n in names)
+        )
+
+    @property
+    def joblib(self) -> str | None:
+        """The module whose `load` reads it; None for a plain pickle."""
+        for module in self.modules:
+            if "joblib.numpy_pickle" in module:
+                return module.rpartition(".")[0]
+        return "joblib" if self.compression else None
+
+    def refers_to(self, *prefixes: str) -> bool:
+        return any(str(name).startswith(prefixes) for name in self.facts.names)
+
+
+def read_model_file(path: Path) -> ModelFile:
+    """Memory does not grow with the file. What cannot be followed is listed in `facts.hidden`."""
+    kept: set[int] = set()
+    while True:
+        facts = Facts()
+        with open_stream(path) as (stream, compression):
+            try:
+                Machine(Opcodes(stream), facts, kept).run()
+                return ModelFile(path, facts, compression, has_more=bool(stream.read(1).strip()))
+            except ForgottenError as error:
+                if error.index not in kept and len(kept) < _MOST_READINGS:
+                    kept.add(error.index)
+                    continue
+                facts.hidden.add("a name that is computed while loading")
+            except UnreadableError as error:
+                facts.hidden.add(str(error))
+            except TooLargeError:
+                limit = f"{MAX_BYTES >> 30} GB"
+                raise UsageError(f"{path} unpacks to more than the limit of {limit}.") from None
+            except (EOFError, *_DAMAGE) as error:
+                raise _unreadable(ModelFile(path, facts, compression), error) from None
+            return ModelFile(path, facts, compression)
+
+
+def refuse_untrusted(file: ModelFile, is_projects: Callable[[Name], bool]) -> None:
+    names = [str(name) for name in file.foreign_names if not is_projects(name)]
+    if refused := names + sorted(file.facts.hidden):
+        more = len(refused) - _LISTED_NAMES
+        raise refusal(file, ", ".join(refused[:_LISTED_NAMES]) + f" and {more} more" * (more > 0))
+
+
+def refusal(file: ModelFile, names: str) -> UsageError:
+    return UsageError(
+        f"{file.path} is refused, because loading it could run other code than a model's. It "
+        f"refers to: {names}. If that is your own code, say where it is with --code. If you "
+        "trust whoever made the file, add --trust."
+    )
+
+
+def _unreadable(file: ModelFile, error: Exception) -> UsageError:
+    # Plain text can pass for a few opcodes, but not for a protocol header or a known class.
+    began = file.facts.protocol or len(file.foreign_names) < len(file.facts.names)
+    is_cut = isinstance(error, EOFError)
+    if not began and not (file.compression and not isinstance(error, ValueError | IndexError)):
+        return UsageError(
+            f"{file.path} is not a pickle or joblib file. Give a model that was saved with "
+            "pickle.dump or joblib.dump."
+        )
+    problem = "is truncated: it ends before the model does" if is_cut else f"is damaged ({error})"
+    return UsageError(f"{file.path} {problem}. Copy or download it again, as a binary file.")

@@ -1,0 +1,102 @@
+"""The models that a scenario fits, saved on each release and loaded on each.
+
+It takes one run for each release to save them, and one for each to load them all. The answers of a
+release to its own files are the truth.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from harness.compare import Comparer
+from harness.models.code import definitions
+from harness.models.verdicts import judge, part_of
+from harness.project import read_source
+from harness.records import Run, SavedModelCell
+from harness.releases import Release
+from harness.running import Runner, Scenario
+
+
+@dataclass(frozen=True)
+class _Saved:
+    model: str
+    release: Release
+    found: dict[str, Any]  # its file and inputs, or the problem in saving it
+
+    @property
+    def key(self) -> str:
+        return f"{self.release} {self.model}"
+
+    @property
+    def problem(self) -> str:
+        if self.found.get("problem") or not self.found["inputs"]:
+            why = self.found.get("problem") or "its inputs are no table or list"
+            return f"it could not be saved: {why}"
+        return ""
+
+
+class Grid:
+    """Call `save` for every release, and then `load`."""
+
+    def __init__(self, runner: Runner, scenario: Scenario, comparer: Comparer) -> None:
+        self._runner, self._scenario, self._comparer = runner, scenario, comparer
+        self._saved: dict[Release, list[_Saved]] = {}
+        self._from_main: set[str] = set()
+        self._parts: dict[tuple[str, Release], Run] = {}
+        self.left_out = 0
+
+    def save(self, release: Release) -> None:
+        outcome = self._runner.run(replace(self._scenario, entry="model_saving"), release)
+        result = outcome.result or {"models": [], "from_main": [], "more": 0}
+        self._saved[release] = [_Saved(each["name"], release, each) for each in result["models"]]
+        self._from_main.update(result["from_main"])
+        self.left_out = max(self.left_out, result["more"])
+
+    def load(self, release: Release) -> None:
+        self._load([saved for saved in self._all() if not saved.problem], release)
+
+    def cells(self, releases: Sequence[Release]) -> list[SavedModelCell]:
+        cells = []
+        for saved in self._all():
+            for release in releases:
+                if saved.problem:
+                    where = saved.release.version, release.version
+                    cells.append(SavedModelCell(saved.model, *where, "not run", saved.problem))
+                else:
+                    cells.append(self._cell(saved, release))
+        order = list(dict.fromkeys(cell.model for cell in cells))
+        return sorted(cells, key=lambda cell: order.index(cell.model))
+
+    def _cell(self, saved: _Saved, release: Release) -> SavedModelCell:
+        truth, run = (self._parts[saved.key, each] for each in (saved.release, release))
+        return judge(saved.model, truth, run, self._comparer)
+
+    def _all(self) -> list[_Saved]:
+        return [saved for release in sorted(self._saved) for saved in self._saved[release]]
+
+    def _load(self, batch: list[_Saved], release: Release) -> None:
+        if not batch:
+            return
+        run = self._runner.run(self._loading(batch, release), release).run
+        if run.status == "crashed" and len(batch) > 1:
+            # One model can take the process down, and with it the verdicts of the others.
+            self._load(batch[: len(batch) // 2], release)
+            self._load(batch[len(batch) // 2 :], release)
+            return
+        for saved in batch:
+            self._parts[saved.key, release] = part_of(run, saved.key, saved.model)
+
+    def _loading(self, batch: list[_Saved], release: Release) -> Scenario:
+        scenario, code = self._scenario, None
+        if self._from_main:
+            code = definitions(read_source(scenario.root / scenario.path), self._from_main)
+        files = []
+        for saved in batch:
+            model: dict[str, Any] = {"name": saved.key}
+            if saved.release == release:
+                model["candidates"] = [saved.found["inputs"]]
+            else:
+                model |= {"inputs": saved.found["inputs"], "methods": saved.found["methods"]}
+            files.append({**saved.found["file"], "models": [model]})
+        options = {"definitions": code or "", "files": files}
+        return replace(scenario, entry="model_answers", options=options)

@@ -1,0 +1,37 @@
+"""What the probe reports of the models in a file."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+Packed = dict[str, Any]  # inputs, as `probe.models.inputs` reads them
+Kind = Literal["number", "category", "text", "record", "guess", "unused"]
+
+
+class Step(Struct):
+    path: str  # "columns/num/scaler"; empty for the model itself
+    kind: str  # its class
+    holds: list[str]  # the classes that it is made of
+
+
+class Model(Struct):
+    name: str
+    methods: list[str]
+    steps: list[Step]
+    is_custom: bool = False  # it holds a class or function that may take any columns
+    names: list[Any] | None = None  # of its columns, if it knows them
+    kinds: list[Kind] = []  # one for each column; empty if it does not even know how many
+    flat: bool = False  # it takes a list, such as of texts, not a table
+    synthetic: list[Packed] = []
+
+    def step(self, path: str) -> Step:
+        return next((step for step in self.steps if step.path == path), self.steps[0])
+
+
+class Settled(Struct):
+    """Which inputs the original environment took, and which methods answered them."""
+
+    candidate: int
+    methods: list[str]
+    problems: dict[str, str]  # why the other methods gave nothing to compare
+    is_constant: bool

@@ -1,0 +1,195 @@
+"""Read the file of `--data` as named columns. Cells of a text file stay text for now."""
+
+import csv
+import itertools
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from harness.errors import UsageError
+
+MAX_ROWS = 100_000
+MAX_CELLS = 5_000_000
+_MAX_LINE = 16 << 20
+_OPENING_LINES = 200
+_SEPARATORS = ("\t", ";", "|", ",", " ")  # the least likely to be inside a cell first
+_NUMBER = re.compile(r"[-+\u2212]?[\d.,' \xa0]*\d[\d.,]*([eE][-+]?\d+)?")
+_NO_TABLES = {
+    b"PK\x03\x04": "a spreadsheet or an archive",
+    b"\xd0\xcf\x11\xe0": "a spreadsheet",
+    b"\x1f\x8b": "compressed",
+    b"\x80": "a pickle",
+    b"version https://git-lfs": "a Git LFS pointer",
+}
+
+
+@dataclass
+class Table:
+    path: Path
+    names: list[str] | None
+    columns: list[Any]  # one-dimensional arrays
+    is_cut: bool = False  # the file has more rows
+    lines: list[int] = field(default_factory=list)  # of each row, in a text file
+    categorical: set[str] = field(default_factory=set)
+
+
+def loose(name: object) -> str:
+    """A column's name without its case, spaces and underscores."""
+    return re.sub(r"[\s_\-]+", "", str(name)).casefold()
+
+
+def read_table(path: Path, known_names: Collection[object] = (), is_texts: bool = False) -> Table:
+    """`known_names` help to find the header. With `is_texts`, a .txt file has a text a line."""
+    try:
+        with path.open("rb") as file:
+            start = file.read(32)
+        for signature, what in _NO_TABLES.items():
+            if start.startswith(signature):
+                raise UsageError(f"{path} is {what}. Give --data a CSV, Parquet or .npy file.")
+        if start.startswith(b"\x93NUMPY"):
+            table = _read_npy(path)
+        elif start.startswith(b"PAR1"):
+            table = _read_parquet(path)
+        else:
+            table = _read_text(path, {loose(name) for name in known_names}, is_texts)
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror or error}.") from error
+    except UnicodeError as error:
+        raise UsageError(f"Cannot decode {path}: {error}. Save it as UTF-8.") from error
+    except (ValueError, csv.Error) as error:
+        raise UsageError(f"Cannot read {path}: {error}. Save it again, or as CSV.") from error
+    if not table.columns or not len(table.columns[0]):
+        raise UsageError(f"{path} has no rows of data. Give some inputs, or leave out --data.")
+    return table
+
+
+def _row_limit(width: int) -> int:
+    return max(1, min(MAX_ROWS, MAX_CELLS // max(width, 1)))
+
+
+def _read_npy(path: Path) -> Table:
+    array = np.load(path, mmap_mode="r", allow_pickle=False)
+    names = array.dtype.names
+    if array.ndim not in ((1,) if names else (1, 2)):
+        raise ValueError(f"it has {array.ndim} dimensions, and a table has rows and columns")
+    rows = np.array(array[: _row_limit(len(names) if names else array[:1].size)])
+    columns = [rows[name] for name in names] if names else list(np.atleast_2d(rows.T))
+    return Table(path, list(names) if names else None, columns, len(rows) < len(array))
+
+
+def _read_parquet(path: Path) -> Table:
+    import pyarrow.parquet
+
+    with pyarrow.parquet.ParquetFile(path) as file:
+        batch = next(file.iter_batches(_row_limit(file.metadata.num_columns)), None)
+        if batch is None:
+            return Table(path, None, [])
+        frame = batch.to_pandas()
+        table = Table(path, [], [], len(frame) < file.metadata.num_rows)
+    table.names = [str(name) for name in frame.columns]
+    for name, series in frame.items():
+        if series.dtype == "category":
+            table.categorical.add(str(name))
+        array = series.to_numpy()
+        is_plain = array.dtype.kind != "O"
+        table.columns.append(array if is_plain else series.to_numpy(dtype=object, na_value=None))
+    return table
+
+
+def _read_text(path: Path, known: set[str], is_texts: bool) -> Table:
+    csv.field_size_limit(_MAX_LINE)
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        lines = iter(lambda: file.readline(_MAX_LINE), "")
+        opening = list(itertools.islice(lines, _OPENING_LINES))
+        if is_texts and path.suffix.lower() == ".txt":
+            texts = enumerate(itertools.chain(opening, lines), 1)
+            rows: Iterator[tuple[int, list[str]]] = (
+                (n, [t.strip()]) for n, t in texts if t.strip()
+            )
+            return _gather(path, None, 1, rows)
+        separator, first, width = _layout(opening, known, is_texts)
+        rows = itertools.islice(_rows(itertools.chain(opening, lines), separator), first, None)
+        top = next(rows, None)
+        if top is None:
+            return Table(path, None, [])
+        peeked = list(itertools.islice(rows, 50))
+        rows = itertools.chain(peeked, rows)
+        if _is_header(top[1], [cells for _, cells in peeked], known):
+            return _gather(path, top[1], len(top[1]), rows)
+        return _gather(path, None, width, itertools.chain([top], rows))
+
+
+def _rows(lines: Iterator[str] | Sequence[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row that has content, with its line."""
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t")
+    for row in reader:
+        cells = [cell.strip() for cell in row]
+        while separator == " " and cells and not cells[-1]:
+            cells.pop()
+        if any(cells):
+            yield reader.line_num, cells
+
+
+def _layout(opening: list[str], known: set[str], is_texts: bool) -> tuple[str, int, int]:
+    """The separator, the number of title rows, and the number of columns."""
+    layouts = []
+    for separator in _SEPARATORS[: -1 if is_texts else None]:
+        rows = [cells for _, cells in _rows(opening, separator)]
+        if not rows:
+            continue
+        matches = [len(known.intersection(map(loose, cells))) for cells in rows]
+        width, count = Counter(len(cells) for cells in reversed(rows)).most_common(1)[0]
+        # A spreadsheet pads its title to the table's width, so it is the filled cells that count.
+        filled = [sum(map(bool, cells)) for cells in rows]
+        usual = Counter(reversed(filled)).most_common(1)[0][0]
+        is_full = [
+            len(cells) == width and 2 * number > usual
+            for cells, number in zip(rows, filled, strict=True)
+        ]
+        first = matches.index(max(matches)) if any(matches) else [*is_full, True].index(True)
+        is_table = width > 1 and count >= 0.8 * (len(rows) - first) and count > first / 4
+        layout = (separator, first, width) if is_table or any(matches) else None
+        layouts.append(((max(matches), is_table), layout))
+    best = max(layouts, key=lambda found: found[0], default=(None, None))[1]
+    return best or (",", 0, 1)
+
+
+def _is_header(cells: list[str], below: list[list[str]], known: set[str]) -> bool:
+    if known.intersection(map(loose, cells)):
+        return True
+    # pandas numbers the columns that have no names.
+    numbered = [cell for cell in cells if cell]
+    if len(numbered) > 2 and numbered == [str(n) for n in range(len(numbered))]:
+        return True
+    if any(map(_NUMBER.fullmatch, cells)):
+        return False
+    return not any(
+        cell and [cell] == row[at : at + 1] for row in below for at, cell in enumerate(cells)
+    )
+
+
+def _gather(
+    path: Path, names: list[str] | None, width: int, rows: Iterator[tuple[int, list[str]]]
+) -> Table:
+    table, kept = Table(path, names, []), []
+    while names and not names[-1]:  # a separator at the end of each line
+        names.pop()
+        width -= 1
+    for line, cells in itertools.islice(rows, _row_limit(width)):
+        if cells[:width] == names:
+            continue  # files that were joined, each with its header
+        if len(cells) < width or any(cells[width:]):
+            raise UsageError(
+                f"{path}, line {line}, has {len(cells)} cells where the table has {width}. "
+                "Remove the line, or put quotes around cells that contain the separator."
+            )
+        table.lines.append(line)
+        kept.append(cells[:width])
+    table.is_cut = next(rows, None) is not None
+    table.columns = list(np.array(kept, dtype=object).reshape(len(kept), width).T)
+    return table

@@ -1,0 +1,74 @@
+"""Judge one model on one release against its answers where it was saved."""
+
+from collections.abc import Collection
+
+from msgspec.structs import replace
+
+from harness.compare import Comparer, describe_failure
+from harness.compare.tolerance import override_for
+from harness.compare.wording import of_differences
+from harness.probe.models import LOADED
+from harness.records import Run, SavedModelCell
+
+WORDS = {
+    "same": "same",
+    "differs": "loads but differs",
+    "fails in use": "loads but fails in use",
+    "does not load": "does not load",
+    "not run": "no verdict",
+}
+
+
+def part_of(run: Run, key: str, name: str | None = None) -> Run:
+    """Only the values of the model `key`, which is called `name` from here on."""
+    values, about = {}, {}
+    for value, found in run.about.items():
+        if found.call and found.call.rpartition(".")[0] == key:
+            renamed, call = ((name or key) + text[len(key) :] for text in (value, found.call))
+            values[renamed], about[renamed] = run.values[value], replace(found, call=call)
+    return replace(run, values=values, about=about)
+
+
+def first_error(
+    run: Run, among: Collection[str] | None = None
+) -> tuple[str, str, str | None] | None:
+    """Of one model's part of a run: the method or "load", the error, and where it was raised."""
+    for name, about in run.about.items():
+        if about.call and name == f"{about.call}/error":
+            method = about.call.rpartition(".")[2]
+            if among is None or method == "load" or about.call in among:
+                return method, run.values[name], run.values.get(f"{about.call}/step")
+    return None
+
+
+def judge(model: str, truth: Run, run: Run, comparer: Comparer) -> SavedModelCell:
+    """Both runs are the `part_of` this model."""
+    cell = SavedModelCell(model, truth.release, run.release, "not run")
+    answers = [
+        name
+        for name, about in truth.about.items()
+        if about.role != "diagnostic"
+        and not getattr(override_for(name, comparer.overrides), "ignore", False)
+    ]
+    error = first_error(run, answers)
+    if not run.ran or run.status == "timeout" or "out of memory" in run.reason:
+        cell.detail = run.reason.partition("\n")[0]
+    elif not answers:
+        cell.detail = f"there is no answer from {truth.release} to compare with"
+    elif error:
+        method, message, _ = error
+        cell.verdict = "does not load" if method == "load" else "fails in use"
+        cell.detail = message if method == "load" else f"{method} raises {message}"
+    elif not run.values.keys() >= set(answers):
+        cell.verdict = "fails in use" if LOADED in run.output else "does not load"
+        cell.detail = f"it {describe_failure(run)}"
+    elif differences := comparer.differences(truth, run):
+        cell.verdict = "differs"
+        labels = [found for found in differences if found.role == "labels"]
+        numbers = [found for found in differences if found.role != "labels"]
+        cell.detail = "; ".join(of_differences(some) for some in (labels, numbers) if some)
+    elif comparer.unstable.keys() & set(answers):
+        cell.detail = "its answers differ between two runs of one release"
+    else:
+        cell.verdict = "same"
+    return cell

@@ -1,0 +1,103 @@
+"""Load model files, and record what each model answers to its inputs.
+
+Each of `files` has `models`: a name, `inputs` and `methods` for each model in it. A model with
+`candidates` in place of inputs is where it was saved, and settles which inputs and methods count.
+With `strict`, the run ends in the first error. With `watch`, each step's output is recorded too.
+"""
+
+from typing import Any, Dict, List
+
+import numpy as np
+
+from ..capture.recorder import Recorder
+from ..encoding import arrays
+from ..models import LOADED, answers, inputs, loading, parts
+
+
+def run(job: Dict[str, Any], recorder: Recorder) -> Dict[str, Any]:
+    options = job["options"]
+    errors: List[Exception] = []
+    results: Dict[str, Any] = {}
+    with recorder.pause():
+        loading.enter_project(job)
+        for file in options["files"]:
+            try:
+                models = dict(parts.models_in(loading.load(file, job)))
+            except Exception as error:
+                errors.append(error)
+                step = loading.class_that_failed(error)
+                for wanted in file["models"]:
+                    answers.record_error(recorder, wanted["name"] + ".load", error, step)
+                continue
+            print(LOADED, flush=True)
+            for wanted in file["models"]:
+                name = wanted["name"]
+                model = models.get(name) if "path" in file else next(iter(models.values()), None)
+                answers.run_in_sequence(model)
+                if "candidates" in wanted:
+                    results[name] = _settle(job, recorder, model, wanted)
+                    continue
+                if options.get("watch"):
+                    results[name] = answers.watch_steps(recorder, name, model)
+                errors += _ask(job, recorder, model, wanted)
+    if errors and options.get("strict"):
+        raise errors[0]
+    return results
+
+
+def _ask(job: Dict[str, Any], recorder: Recorder, model: Any, wanted: Any) -> List[Exception]:
+    errors = []
+    for method in wanted["methods"]:
+        name = f"{wanted['name']}.{method}"
+        data = inputs.unpack(wanted["inputs"], job["arrays"])  # anew: a model may write to it
+        try:
+            output = answers.answer(model, method, data)
+        except Exception as error:
+            errors.append(error)
+            answers.record_error(recorder, name, error, answers.step_that_failed(model, error))
+        else:
+            answers.record(recorder, name, model, method, output)
+    return errors
+
+
+def _settle(job: Dict[str, Any], recorder: Recorder, model: Any, wanted: Any) -> Dict[str, Any]:
+    best: Any = None
+    for number, candidate in enumerate(wanted["candidates"]):
+        outputs, problems = {}, {}
+        for method in parts.methods_of(model):
+            try:
+                outputs[method] = _steady_answer(model, method, candidate, job["arrays"])
+            except ModuleNotFoundError:
+                raise  # the runner installs it, or says which package is missing
+            except Exception as error:
+                problems[method] = f"{type(error).__name__}: {error}"
+        if best is None or len(outputs) > len(best[1]):
+            best = number, outputs, problems
+        if not problems:
+            break
+    number, outputs, problems = best
+    for method, output in outputs.items():
+        answers.record(recorder, f"{wanted['name']}.{method}", model, method, output)
+    return {
+        "candidate": number,
+        "methods": list(outputs),
+        "problems": {method: recorder.places.portable(why) for method, why in problems.items()},
+        "is_constant": all((output == output[:1]).all() for output in outputs.values()),
+    }
+
+
+def _steady_answer(model: Any, method: str, candidate: Any, folder: str) -> Any:
+    """An answer that is fit to be the truth."""
+    first, second = (
+        answers.answer(model, method, inputs.unpack(candidate, folder)) for _ in range(2)
+    )
+    is_float = first.dtype.kind == "f"
+    if not first.ndim or not first.size or (is_float and not np.isfinite(first).any()):
+        raise ValueError("the answer holds no finite number")
+    if is_float and first.shape == second.shape:
+        is_steady = np.allclose(first, second, rtol=1e-7, atol=1e-12, equal_nan=True)
+    else:
+        is_steady = arrays.digest(first) == arrays.digest(second)
+    if not is_steady:
+        raise ValueError("the answer differs from one call to the next")
+    return first

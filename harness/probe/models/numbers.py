@@ -1,0 +1,148 @@
+"""Draw rows of numbers from what one fitted estimator remembers of its training data."""
+
+from typing import Any, List, Optional
+
+import numpy as np
+
+from ..encoding import arrays
+from .parts import state
+
+ROWS = 256
+_MOST_TREES = 64
+_EXAMPLES = (
+    *("support_vectors_", "_fit_X", "X_fit_", "X_train_", "X_", "cluster_centers_", "centroids_"),
+    *("subcluster_centers_", "theta_", "means_", "quantiles_"),
+)
+_CENTRES = (("mean_", "scale_"), ("center_", "scale_"), ("_x_mean", "_x_std"), ("location_", ""))
+_WIDTHS = ("n_features_in_", "n_features_", "n_input_features_", "_n_features")
+_ONE_FOR_EACH_FEATURE = (
+    *("coef_", "components_", "feature_log_prob_", "statistics_", "scores_", "variances_"),
+    *("support_", "lambdas_", "idf_"),
+)
+
+
+def informed(model: Any, random: Any) -> Optional[Any]:
+    """Rows like those it was fitted on, or None if it keeps no trace of them."""
+    own = state(model)
+    for source in (_from_trees, _from_ranges, _from_examples, _from_moments):
+        rows = source(own, random)
+        if rows is not None:
+            return rows
+    return None
+
+
+def uninformed(model: Any, random: Any) -> Optional[Any]:
+    """Rows of the right width, at sizes that neither vanish nor saturate a linear model."""
+    count = width(model)
+    if count is None:
+        return None
+    rows = random.normal(size=(ROWS, count)) * 10 ** random.uniform(-1, 1, size=(ROWS, 1))
+    weights = _matrix(state(model).get("coef_"))
+    if weights is not None and weights.shape[-1] == count:
+        sizes = np.abs(weights).reshape(-1, count).max(axis=0)
+        if sizes.any():
+            rows[::2] /= np.maximum(sizes, sizes.max() / 100)
+    return rows
+
+
+def width(model: Any) -> Optional[int]:
+    own = state(model)
+    for name in _WIDTHS:
+        if isinstance(own.get(name), (int, np.integer)):
+            return int(own[name])
+    for name in _ONE_FOR_EACH_FEATURE:
+        if getattr(own.get(name), "shape", ()):
+            return int(own[name].shape[-1])
+    return int(own["coefs_"][0].shape[0]) if "coefs_" in own else None
+
+
+def _matrix(value: Any, most_rows: Optional[int] = None) -> Optional[Any]:
+    if not getattr(value, "shape", ()) or not all(value.shape):
+        return None
+    if most_rows and len(value.shape) == 2:
+        value = value[:: max(1, value.shape[0] // most_rows)]
+    array = value.toarray() if arrays.is_sparse(value) else np.asarray(value)
+    return array.astype(float) if array.dtype.kind in "biuf" else None
+
+
+def _from_trees(own: Any, random: Any) -> Optional[Any]:
+    """Each row is led down a random path of one tree, and lies near thresholds elsewhere."""
+    members = own.get("estimators_")
+    members = members.ravel() if isinstance(members, np.ndarray) else members or []
+    holders = [own, *(state(member) for member in members[:_MOST_TREES])]
+    trees = [holder["tree_"] for holder in holders if hasattr(holder.get("tree_"), "threshold")]
+    count = own.get("n_features_in_", own.get("n_features_"))
+    if not trees or any(tree.n_features != (count or trees[0].n_features) for tree in trees):
+        return None
+    splits = [(t.feature, t.threshold, t.children_left, t.children_right) for t in trees]
+    features, thresholds = (np.concatenate([s[at][:5000] for s in splits]) for at in (0, 1))
+    pools = [thresholds[features == feature] for feature in range(trees[0].n_features)]
+    rows = _near(pools, random)
+    for number, row in enumerate(rows):
+        feature, threshold, left, right = splits[number % len(splits)]
+        bounds: Any = {}
+        node = 0
+        while left[node] >= 0 and np.isfinite(threshold[node]):
+            goes_left = random.rand() < 0.5
+            bounds.setdefault(feature[node], [None, None])[int(goes_left)] = threshold[node]
+            node = left[node] if goes_left else right[node]
+        for at, (low, high) in bounds.items():
+            if (low is not None and row[at] <= low) or (high is not None and row[at] > high):
+                step = _spread(pools[at]) / 4
+                low = high - step if low is None else low
+                high = low + step if high is None else high
+                row[at] = low + (high - low) * random.uniform(0.2, 0.8)
+    return rows
+
+
+def _from_ranges(own: Any, random: Any) -> Optional[Any]:
+    edges = own.get("bin_edges_", state(own.get("_bin_mapper")).get("bin_thresholds_"))
+    if edges is not None:
+        return _near(list(edges), random)
+    if "bsplines_" in own:
+        ends = [(spline.t[spline.k], spline.t[-spline.k - 1]) for spline in own["bsplines_"]]
+        low, high = np.array(ends).T
+    elif "data_min_" in own:
+        low, high = own["data_min_"], own["data_max_"]
+    elif "max_abs_" in own:
+        low, high = -own["max_abs_"], own["max_abs_"]
+    else:
+        return None
+    # A little past the ends, where clipping shows.
+    return low + (high - low) * random.uniform(-0.05, 1.05, size=(ROWS, len(low)))
+
+
+def _from_examples(own: Any, random: Any) -> Optional[Any]:
+    for name in _EXAMPLES:
+        examples = _matrix(own.get(name), ROWS)
+        if examples is not None and examples.ndim == 2:
+            first, second = (examples[random.randint(len(examples), size=ROWS)] for _ in range(2))
+            mixed = first + (second - first) * random.rand(ROWS, 1)
+            # The noise keeps rows off the exact ties that rounding would break either way.
+            return mixed + 0.2 * examples.std(axis=0) * random.normal(size=mixed.shape)
+    return None
+
+
+def _from_moments(own: Any, random: Any) -> Optional[Any]:
+    for centre_name, scale_name in _CENTRES:
+        centre, scale = _matrix(own.get(centre_name)), _matrix(own.get(scale_name))
+        if centre is None and scale is not None:
+            centre = 0 * scale
+        if centre is not None and centre.ndim == 1:
+            scale = np.maximum(np.abs(centre), 1) / 3 if scale is None else scale
+            return centre + scale * random.normal(size=(ROWS, len(centre)))
+    return None
+
+
+def _near(pools: List[Any], random: Any) -> Any:
+    columns = []
+    for pool in pools:
+        pool = pool[np.isfinite(pool)]
+        pool = pool if len(pool) else np.zeros(1)
+        columns.append(random.choice(pool, ROWS) + random.normal(size=ROWS) * _spread(pool) / 4)
+    return np.column_stack(columns)
+
+
+def _spread(pool: Any) -> float:
+    pool = pool[np.isfinite(pool)]
+    return float((pool.std() or abs(pool[0])) if len(pool) else 0) or 1.0

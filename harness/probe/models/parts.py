@@ -1,0 +1,114 @@
+"""The models in a loaded object, and the steps inside a model."""
+
+from typing import Any, Dict, Iterator, List, Set, Tuple
+
+METHODS = ("predict", "predict_proba", "decision_function", "transform", "score_samples")
+Named = Tuple[str, Any]
+
+_DEEPEST = 12
+_MOST_PARTS = 500
+_SAMPLED_ITEMS = 64
+
+
+def methods_of(model: Any) -> List[str]:
+    def has(name: str) -> bool:
+        try:
+            return callable(getattr(model, name))
+        except Exception:  # not always an AttributeError: the method depends on a parameter
+            return False
+
+    return [] if isinstance(model, type) else [name for name in METHODS if has(name)]
+
+
+def is_estimator(value: Any) -> bool:
+    kind = type(value)
+    is_table = kind.__module__.partition(".")[0] in ("pandas", "scipy")
+    return not is_table and any(hasattr(kind, name) for name in ("fit", *METHODS))
+
+
+def state(value: Any) -> Dict[str, Any]:
+    return {} if isinstance(value, type) else getattr(value, "__dict__", {})
+
+
+def models_in(loaded: Any) -> List[Named]:
+    """The object itself, or the models in a dict, a list or an object of the user's."""
+    if is_estimator(loaded):
+        return [(type(loaded).__name__, loaded)]
+    found: Dict[str, Any] = {}
+    for path, model in _nearest(loaded, [], set()):
+        name = "/".join(path)
+        name = f"{type(model).__name__}[{name}]" if name.isdigit() else name
+        found[f"{name}#{len(found)}" if name in found else name] = model
+    return list(found.items())
+
+
+def children(model: Any) -> List[Named]:
+    """Its own steps. The trees of a forest are not steps, and neither are private helpers."""
+    own = {name: value for name, value in state(model).items() if not name.startswith("_")}
+    if "n_estimators" in own:
+        own.pop("estimators_", None)
+    seen = {id(model)}
+    # Fitted copies before their templates, and of those the ones that carry the user's names.
+    order = sorted(own, key=lambda name: (not name.endswith("_"), not name.startswith("named")))
+    return [
+        ("/".join(path[1:] if path[1:] and not path[1].isdigit() else path), part)
+        for name in order
+        if name + "_" not in own and name != "cv_results_"
+        for path, part in _nearest(own[name], [name], seen)
+    ]
+
+
+def steps(model: Any) -> List[Named]:
+    """The model, under the empty name, and every step at any depth, outermost first."""
+    found = [("", model)]
+    seen = {id(model)}
+    for path, parent in found:
+        for name, part in children(parent):
+            if id(part) not in seen and len(found) < _MOST_PARTS:
+                seen.add(id(part))
+                found.append((f"{path}/{name}".lstrip("/"), part))
+    return found
+
+
+def classes_inside(step: Any, others: Set[int]) -> List[str]:
+    """The classes that a step is made of, leaving out the `others`, which are steps too."""
+    names, pending, seen = set(), [(step, 0)], set(others)
+    for value, depth in pending:
+        names.add(type(value).__name__)
+        for _, item in _members(value)[:_SAMPLED_ITEMS] if depth < 4 else ():
+            if id(item) not in seen:
+                seen.add(id(item))
+                pending.append((item, depth + 1))
+    return sorted(names)
+
+
+def _nearest(value: Any, path: List[str], seen: Set[int]) -> Iterator[Tuple[List[str], Any]]:
+    if id(value) in seen or len(path) > _DEEPEST:
+        return
+    if is_estimator(value):
+        seen.add(id(value))
+        yield path, value
+    else:
+        seen.add(id(value))
+        for name, item in _members(value):
+            yield from _nearest(item, [*path, name], seen)
+
+
+def _members(value: Any) -> List[Named]:
+    if isinstance(value, dict):
+        items: Any = value.items()
+    elif isinstance(value, (list, tuple)) or str(getattr(value, "dtype", "")) == "object":
+        listed = getattr(value, "flat", value)
+        items = (item[:2] if _is_named(item) else (i, item) for i, item in enumerate(listed))
+    else:
+        items = state(value).items()
+    plain = (str, bytes, int, float, type(None))
+    return [
+        (str(name), item)
+        for name, item in items
+        if not isinstance(item, plain) and getattr(item, "shape", None) != ()
+    ]
+
+
+def _is_named(item: Any) -> bool:
+    return isinstance(item, (tuple, list)) and len(item) in (2, 3) and isinstance(item[0], str)

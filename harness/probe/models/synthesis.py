@@ -1,0 +1,203 @@
+"""Make inputs for a model from what it knows: its columns, categories, words and statistics."""
+
+from typing import Any, Dict, List, NamedTuple, Optional
+
+import numpy as np
+
+from . import inputs, numbers, parts
+from .numbers import ROWS
+from .parts import state
+
+_WORDS = "the model gives one answer to every question that it was asked before".split()  # noqa: SIM905
+_MOST_CELLS = 1 << 24
+
+
+class Column(NamedTuple):
+    values: Any
+    # "number" and "category" are known from the fit, "text" is free, and "guess" is none of them.
+    kind: str
+
+
+class Draw(NamedTuple):
+    columns: List[Column]
+    names: Optional[List[Any]] = None
+    flat: bool = False  # it takes a list of texts, dicts or labels, not a table
+
+    @property
+    def is_guess(self) -> bool:
+        return all(column.kind == "guess" for column in self.columns)
+
+
+def describe(model: Any, folder: str) -> Dict[str, Any]:
+    """What the model takes, and inputs to try on it, the most telling first."""
+    draw = _draw(model, np.random.RandomState(0))
+    if draw is None:
+        return {}
+    rows = max(8, min(ROWS, _MOST_CELLS // max(len(draw.columns), 1)))
+    candidates = []
+    # Some models take only positive numbers, or only counts, without saying so.
+    for change in (np.asarray, np.abs, lambda x: np.abs(np.nan_to_num(x)).round() % 2):
+        columns = [
+            change(values[:rows]) if kind in ("number", "guess") else values[:rows]
+            for values, kind in draw.columns
+        ]
+        packed = _pack(draw, columns, folder)
+        if packed not in candidates:
+            candidates.append(packed)
+    kinds = [
+        "text" if kind == "category" and any(isinstance(v, str) for v in values) else kind
+        for values, kind in draw.columns
+    ]
+    return {"names": draw.names, "kinds": kinds, "flat": draw.flat, "synthetic": candidates}
+
+
+def _pack(draw: Draw, columns: List[Any], folder: str) -> Any:
+    if draw.flat:
+        return inputs.pack(columns[0], folder)
+    if draw.names is None and all(column.dtype.kind in "biuf" for column in columns):
+        return inputs.pack(np.column_stack(columns), folder)
+    named = zip(draw.names or range(len(columns)), columns)
+    packed = [inputs.pack_column(name, column, folder) for name, column in named]
+    return {"form": "frame" if draw.names else "objects", "columns": packed}
+
+
+def _draw(model: Any, random: Any) -> Optional[Draw]:
+    own = state(model)
+    if "transformers_" in own:
+        return _of_columns(own, random)
+    if isinstance(own.get("steps"), list):
+        draw = _of_pipeline([step for _, step in own["steps"] if parts.is_estimator(step)], random)
+    elif "transformers_" in state(own.get("_preprocessor")):  # gradient boosting with categories
+        draw = _of_columns(state(own["_preprocessor"]), random)
+    else:
+        draw = _of_symbols(model, random) or _of_numbers(model, random)
+    names = _names(own)
+    if draw is not None and names and len(names) == len(draw.columns):
+        return draw._replace(names=names)
+    return draw
+
+
+def _names(own: Dict[str, Any]) -> Optional[List[Any]]:
+    for attribute in ("feature_names_in_", "_feature_names_in", "_df_columns"):
+        if own.get(attribute) is not None:
+            return list(np.asarray(own[attribute], dtype=object).tolist())
+    return None
+
+
+def _of_numbers(model: Any, random: Any) -> Optional[Draw]:
+    rows = numbers.informed(model, random)
+    if rows is not None:
+        return Draw([Column(values, "number") for values in rows.T])
+    count = numbers.width(model)
+    inner = [_draw(part, random) for _, part in parts.children(model)[:8]]
+    fitting = [draw for draw in inner if draw and count in (None, len(draw.columns))]
+    if fitting:
+        return min(fitting, key=lambda draw: draw.is_guess)
+    rows = numbers.uninformed(model, random)
+    if rows is None:
+        return None
+    return _with_gaps(model, Draw([Column(values, "guess") for values in rows.T]), random)
+
+
+def _of_symbols(model: Any, random: Any) -> Optional[Draw]:
+    own = state(model)
+    if hasattr(model, "build_analyzer"):
+        terms = sorted(own.get("vocabulary_") or own.get("vocabulary") or _WORDS)
+        # Few terms for each text, with repeats, so that counts and weights both matter.
+        picks = (random.choice(random.randint(len(terms), size=8), 1 + n % 20) for n in range(ROWS))
+        return _flat([" ".join(str(terms[at]) for at in pick) for pick in picks], "text")
+    if "feature_names_" in own and "separator" in own:
+        pairs = [str(name).partition(own["separator"]) for name in own["feature_names_"]]
+        picks = (random.randint(len(pairs), size=min(len(pairs), 20)) for _ in range(ROWS))
+        rows = [{pairs[i][0]: pairs[i][2] or random.normal() for i in pick} for pick in picks]
+        return _flat(rows, "record")
+    if "X_min_" in own:
+        return _flat(random.uniform(own["X_min_"], own["X_max_"], ROWS), "number")
+    if "classes_" in own and not hasattr(model, "predict") and numbers.width(model) is None:
+        labels = _each(own["classes_"], random)
+        if "_cached_dict" in own or "MultiLabel" in type(model).__name__:
+            return _flat([sorted({a, b}) for a, b in zip(labels, labels[::-1])], "record")
+        return _flat(labels, "category")
+    categories = own.get("categories_", own.get("_categories_"))
+    if isinstance(categories, list):
+        return Draw([Column(_each(known, random), "category") for known in categories])
+    return None
+
+
+def _flat(items: Any, kind: str) -> Draw:
+    values = items
+    if isinstance(items, list):
+        values = np.empty(len(items), dtype=object)
+        for at, item in enumerate(items):
+            values[at] = item
+    return Draw([Column(values, kind)], flat=True)
+
+
+def _each(known: Any, random: Any) -> Any:
+    return np.asarray(known)[random.permutation(max(ROWS, len(known)))[:ROWS] % len(known)]
+
+
+def _of_pipeline(steps: List[Any], random: Any) -> Optional[Draw]:
+    """A first step that knows little, such as an imputer, borrows from the steps after it."""
+    if not steps:
+        return None
+    first = _draw(steps[0], random)
+    if first is not None and not first.is_guess:
+        return first
+    rest = _of_pipeline(steps[1:], random)
+    if first is None or rest is None or len(rest.columns) != len(first.columns):
+        return first or rest
+    return _with_gaps(steps[0], rest._replace(names=first.names or rest.names), random)
+
+
+def _with_gaps(model: Any, draw: Draw, random: Any) -> Draw:
+    """An imputer does nothing unless some values are missing."""
+    own = state(model)
+    missing = own.get("missing_values", 0)
+    if not (missing == "NaN" or (isinstance(missing, float) and np.isnan(missing))):
+        return draw
+    columns = []
+    fillers = own.get("statistics_", ())
+    for at, (values, kind) in enumerate(draw.columns):
+        if kind == "guess" and len(fillers) > at and isinstance(fillers[at], str):
+            values, kind = np.full(ROWS, fillers[at], dtype=object), "category"
+        values = values.astype(float if values.dtype.kind in "biuf" else object)
+        values[random.rand(ROWS) < 0.05] = np.nan
+        columns.append(Column(values, kind))
+    return draw._replace(columns=columns)
+
+
+def _of_columns(own: Dict[str, Any], random: Any) -> Optional[Draw]:
+    names = _names(own)
+    count = len(names) if names else own.get("n_features_in_", own.get("_n_features"))
+    found: Dict[Any, Column] = {}
+    for _, step, selection in own["transformers_"]:
+        if isinstance(step, str) and step == "drop":
+            continue
+        keys = _selected(selection, names, count)
+        draw = _draw(step, random) if keys else None
+        for at, key in enumerate(keys):
+            if draw is not None and len(draw.columns) == len(keys):
+                column = draw.columns[at]
+            else:
+                column = Column(random.normal(size=ROWS), "guess")
+            if key not in found or found[key].kind == "guess" or column.kind == "category":
+                found[key] = column
+    if names is None and any(isinstance(key, str) for key in found):
+        names = [key for key in found if isinstance(key, str)]
+    order = names or range(count or max(found, default=-1) + 1)
+    return Draw([found.get(key, Column(np.zeros(ROWS), "unused")) for key in order], names)
+
+
+def _selected(selection: Any, names: Optional[List[Any]], count: Optional[int]) -> List[Any]:
+    """The names of the selected columns, or their positions where they have none."""
+    every = names or list(range(count or 0))
+    if isinstance(selection, slice):
+        start, stop = selection.start, selection.stop
+        start = every.index(start) if isinstance(start, str) else start
+        stop = every.index(stop) + 1 if isinstance(stop, str) else stop
+        return every[start : stop : selection.step]
+    keys = [] if callable(selection) else np.atleast_1d(np.asarray(selection)).tolist()
+    if keys and isinstance(keys[0], bool):
+        keys = [at for at, is_chosen in enumerate(keys) if is_chosen]
+    return [key if isinstance(key, str) or not every else every[key] for key in keys]
