@@ -56,6 +56,8 @@ def timeline(histories: list[History]) -> list[Deprecation]:
     found: dict[tuple[str, str | None], Deprecation] = {}
     for history in histories:
         ran = [run for run in history.runs.values() if run.ran]
+        # What a later release no longer has at all has already broken.
+        is_gone = [run.status for run in history.runs.values()][-1:] == ["skipped"]
         for run in ran:
             for warning in run.warnings:
                 if not warning.deprecation:
@@ -67,5 +69,5 @@ def timeline(histories: list[History]) -> list[Deprecation]:
                 entry = found[key]
                 entry.releases.add(run.release)
                 entry.places[str(warning.place or history.scenario.name)] = None
-                entry.pending |= run is ran[-1]
+                entry.pending |= run is ran[-1] and not is_gone
     return sorted(found.values(), key=lambda d: (not d.pending, not d.due, version(d.due or "0")))

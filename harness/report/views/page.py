@@ -15,7 +15,7 @@ from harness.report.analysis.states import LEGEND, harm
 from harness.report.folder import stamp
 from harness.report.pictures import Gallery
 from harness.report.text import clip, count, listing, printable
-from harness.report.views.page_data import scenario_json
+from harness.report.views.page_data import page_json
 
 # Above this many values in all, arrays are shown by their first few items.
 _MANY_VALUES = 20_000
@@ -54,6 +54,7 @@ def render(analysis: Analysis, gallery: Gallery) -> str:
     histories = analysis.histories
     values = sum(len(run.values) for history in histories for run in history.runs.values())
     preview_items = 8 if values > _MANY_VALUES else 200
+    data, environments = page_json(histories, preview_items)
     page = template().render(
         document=analysis.document,
         verdict=analysis.verdict,
@@ -65,7 +66,8 @@ def render(analysis: Analysis, gallery: Gallery) -> str:
         # A long grid leads with what went wrong; a short one keeps the user's order.
         histories=sorted(histories, key=lambda h: harm(h.worst) if len(histories) > 20 else 0),
         gallery=gallery,
-        data={history.slug: scenario_json(history, preview_items) for history in histories},
+        data=data,
+        environments=environments,
     )
     return printable(page)
 

@@ -28,8 +28,14 @@ class _Pool:
         return self.positions.setdefault(msgspec.json.encode(item), len(self.positions))
 
 
-def scenario_json(history: History, preview_items: int) -> str:
-    """JSON that is safe inside a script element."""
+def page_json(histories: list[History], preview_items: int) -> tuple[dict[str, str], str]:
+    """Each scenario's data by slug, and the environments that they share."""
+    environments = _Pool()
+    scenarios = {h.slug: _scenario_json(h, environments, preview_items) for h in histories}
+    return scenarios, _embedded([msgspec.Raw(item) for item in environments.positions])
+
+
+def _scenario_json(history: History, environments: _Pool, preview_items: int) -> str:
     pool = _Pool()
     runs = list(history.runs.values())
     names = list(dict.fromkeys(name for run in runs for name in run.values))
@@ -39,7 +45,7 @@ def scenario_json(history: History, preview_items: int) -> str:
     data = {
         "name": history.scenario.name,
         "command": _around_releases(history.scenario.command),
-        "runs": [{"label": labels[run.release], **_run(run, pool)} for run in runs],
+        "runs": [{"label": labels[run.release], **_run(run, pool, environments)} for run in runs],
         "stretches": [
             {"runs": [run.release for run in stretch.runs], "inferred": stretch.inferred}
             for stretch in history.stretches
@@ -49,6 +55,11 @@ def scenario_json(history: History, preview_items: int) -> str:
         "more": max(0, len(names) - _MOST_VALUES),
         "pool": [msgspec.Raw(item) for item in pool.positions],
     }
+    return _embedded(data)
+
+
+def _embedded(data: object) -> str:
+    """JSON that is safe inside a script element."""
     return msgspec.json.encode(data).decode().replace("<", "\\u003c")
 
 
@@ -58,21 +69,28 @@ def _around_releases(command: list[str]) -> list[str]:
     return [shlex.join(command[:split]), shlex.join(command[split:])]
 
 
-def _run(run: Run, pool: _Pool) -> dict[str, Any]:
+def _run(run: Run, pool: _Pool, environments: _Pool) -> dict[str, Any]:
     warnings = [
         f"{warning.place or ''} {warning.category}: {warning.message}".strip()
         for warning in run.warnings
     ]
-    return {
+    texts = {
+        "warnings": "\n\n".join(warnings),
+        "traceback": run.error.traceback if run.error else "",
+        "output": run.output,
+        "omitted": "\n".join(run.omitted),
+    }
+    words = {
         "release": run.release,
         # To the `-r` option, "0.22" would mean the newest patch of that series.
-        "exact": run.release + ".0" if re.fullmatch(r"\d+\.\d+", run.release) else run.release,
+        "exact": run.release + ".0" if re.fullmatch(r"\d+\.\d+", run.release) else "",
         "trouble": trouble(run),
-        "environment": pool.add({"python": run.python, **run.packages} if run.python else {}),
-        "warnings": pool.add(_bounded("\n\n".join(warnings))),
-        "traceback": pool.add(_bounded(run.error.traceback if run.error else "")),
-        "output": pool.add(_bounded(run.output)),
-        "omitted": pool.add(_bounded("\n".join(run.omitted))),
+    }
+    packages = {"python": run.python, **run.packages} if run.python else {}
+    return {
+        **{key: word for key, word in words.items() if word},
+        **{key: pool.add(_bounded(text)) for key, text in texts.items() if text},
+        "environment": environments.add(packages),
     }
 
 

@@ -41,7 +41,8 @@ function sections(data, shown) {
     });
   const messages = ["traceback", "warnings", "output", "omitted"]
     .map((key) => row(key, runs.map((run) => data.pool[run[key]] || null)));
-  const environments = runs.map((run) => data.pool[run.environment]);
+  const known = JSON.parse(byId("environments").textContent);
+  const environments = runs.map((run) => known[run.environment]);
   const packages = [...new Set(environments.flatMap(Object.keys))];
   return {
     "Outcome": [row("result", runs.map((run) => run.trouble || "finished")), ...messages]
@@ -82,7 +83,7 @@ function openCell(scenario, release, other) {
   }
   const [before, after] = data.command;
   if (before) {
-    const spec = shown.map((index) => data.runs[index].exact).join(",");
+    const spec = shown.map((index) => data.runs[index].exact ?? releases[index]).join(",");
     const command = element("pre", "", `${before} -r ${spec} ${after}`.trim());
     parts.push(element("div", "copy", command, element("button", "", "Copy")));
   }
