@@ -1,18 +1,22 @@
 """Shrink thousands of runs to a size that can be committed.
 
 Everything was compared in full before this. A run keeps its status and its environment always, and
-its values only where the history starts or changes.
+values only where a history starts or changes.
 """
 
 from math import prod
+from typing import Any
 
 from msgspec.structs import replace
 
-from harness.records import Document, Run, ScenarioResult
+from harness.compare.arrays import is_numeric, load
+from harness.probe.encoding.arrays import as_lists, digest, sketch
+from harness.records import Document, Run, RunWarning, ScenarioResult
 
 MOST_FULL_RUNS = 1200  # about three releases
 _MOST_DIFFERENCES = 3
-_MOST_ITEMS = 30  # of a stored array
+_MOST_ITEMS = 9  # of an array that is stored whole: one for each new row
+_HEAD_ITEMS = 4
 _NOTE = (
     "To stay small, this atlas stores a few values, where a history starts or changes. "
     "`harness atlas NAME` gives them all."
@@ -33,39 +37,62 @@ def _scenario(scenario: ScenarioResult) -> ScenarioResult:
     ]
     # These would make every re-run differ from the last.
     unstable = {name for change in changes for name in change.unstable}
-    first = next((run for run in scenario.runs if run.status == "ok"), None)
+    starts = [run.release for run in scenario.runs if run.status == "ok"][:1]
+    starts += [change.new for change in changes]
+    warned = _ends_of_deprecations(scenario.runs)
     runs = []
     for run in scenario.runs:
-        beside = [change for change in changes if run.release in (change.old, change.new)]
-        wanted = {difference.name for change in beside for difference in change.differences}
-        if run is first or any(change.new == run.release for change in beside):
-            wanted |= _headline(run)
-        runs.append(_run(run, wanted - unstable))
+        beside = (change for change in changes if run.release in (change.old, change.new))
+        wanted = {difference.name for change in beside for difference in change.differences[:1]}
+        if run.release in starts:
+            wanted.update(_main_result(run, unstable))
+        runs.append(_run(run, wanted - unstable, warned.get(run.release, [])))
     return replace(scenario, runs=runs, changes=changes)
 
 
-def _headline(run: Run) -> set[str]:
-    """The last small result, which is a model's score if it has one."""
-    results = [name for name, about in run.about.items() if about.role != "diagnostic"]
-    small = [name for name in results if ">" not in name and _is_small(run, name)]
-    return set(small[-1:])
+def _main_result(run: Run, unstable: set[str]) -> list[str]:
+    """The script's last, which is a model's score if it has one."""
+    results = (name for name, about in run.about.items() if about.role != "diagnostic")
+    return [name for name in results if ">" not in name and name not in unstable][-1:]
 
 
-def _is_small(run: Run, name: str) -> bool:
-    return prod(run.about[name].shape) <= _MOST_ITEMS
+def _ends_of_deprecations(runs: list[Run]) -> dict[str, list[RunWarning]]:
+    """By release, the deprecations that it is the first or the last to give."""
+    given: dict[str, list[tuple[str, RunWarning]]] = {}
+    for run in runs:
+        for warning in run.warnings:
+            if warning.deprecation:
+                given.setdefault(warning.message, []).append((run.release, warning))
+    ends: dict[str, list[RunWarning]] = {}
+    for found in given.values():
+        for release, warning in dict([found[-1], found[0]]).items():
+            ends.setdefault(release, []).append(warning)
+    return ends
 
 
-def _run(run: Run, wanted: set[str]) -> Run:
-    names = [name for name in run.about if name in wanted and _is_small(run, name)]
-    about = {name: replace(run.about[name], place=None) for name in names}
-    return replace(
-        run,
-        values={name: run.values[name] for name in names},
-        about=about,
-        calls=[],
-        warnings=[warning for warning in run.warnings if warning.deprecation],
+def _run(run: Run, wanted: set[str], warnings: list[RunWarning]) -> Run:
+    names = [name for name in run.about if name in wanted]
+    return Run(
+        release=run.release,
+        status=run.status,
+        python=run.python,
+        packages=run.packages,
+        values={name: _value(run, name) for name in names},
+        about={name: replace(run.about[name], place=None, call=None) for name in names},
+        warnings=warnings,
         error=run.error and replace(run.error, traceback=""),
-        output="",
-        omitted=[],
-        regions=[],
+        reason=run.reason,
     )
+
+
+def _value(run: Run, name: str) -> Any:
+    """A longer array takes the form that the probe gives to a large one."""
+    value, about = run.values[name], run.about[name]
+    array = load(value, about, ()) if prod(about.shape) > _MOST_ITEMS else None
+    if array is None:
+        return value
+    return {
+        "digest": digest(array),
+        "sketch": sketch(array) if is_numeric(array) else [],
+        "head": as_lists(array.reshape(-1)[:_HEAD_ITEMS]),
+    }

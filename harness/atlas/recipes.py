@@ -16,6 +16,7 @@ PARTS = {
     "MinMaxScaler": "sklearn.preprocessing",
     "Ridge": "sklearn.linear_model",
     "StandardScaler": "sklearn.preprocessing",
+    "accuracy_score": "sklearn.metrics",
 }
 _GRID = '{"priors": [None, [0.2, 0.3, 0.5], [0.6, 0.2, 0.2]]}'
 _INNER = ("GaussianNB()", "LinearRegression()")
@@ -34,6 +35,7 @@ _ARGUMENTS = {
     "param_distributions": (_GRID,),
     "dictionary": ("X[:3]",),
     "test_fold": ("groups",),
+    "metric_func": ("accuracy_score",),
     "p": ("1",),  # leaving out two would take a thousand splits
 }
 _ALREADY_FITTED = "GaussianNB().fit(X, labels)"
@@ -63,6 +65,8 @@ class Recipe:
 
     arguments: tuple[str, ...] = ()  # of the constructor or the function
     data: tuple[str, ...] = ()  # of `fit` or `split`
+    # An old release can have a method that only raises, as with probabilities of a hard vote.
+    optional_methods: bool = True
 
 
 def recipes(subject: Subject) -> Iterator[Recipe]:
@@ -81,7 +85,6 @@ def recipes(subject: Subject) -> Iterator[Recipe]:
         # A splitter that does not shuffle by default refuses a seed.
         seed = () if "shuffle" in offer.parameters else seed
         for given in product(*map(_argument, offer.required)):
-            yield Recipe((*given, *seed), ("X", "labels"))
             yield Recipe((*given, *seed), ("X", "labels", "groups"))
 
 
@@ -95,6 +98,8 @@ def _of_estimator(subject: Subject, seed: tuple[str, ...]) -> Iterator[Recipe]:
     for inputs in (usual, unusual):
         for size, given, data in product([(), *sizes], _required_arguments(subject), inputs):
             yield Recipe((*given, *size, *seed), data)
+    plainest = (*_required_arguments(subject)[0], *seed)
+    yield Recipe(plainest, usual[0], optional_methods=False)
 
 
 def _required_arguments(subject: Subject) -> list[tuple[str, ...]]:

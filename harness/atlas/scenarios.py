@@ -11,6 +11,7 @@ from harness.atlas.subjects import Offer, Subject
 from harness.cache import cache_root
 from harness.compare import describe_failure
 from harness.errors import WorkError
+from harness.records import Run
 from harness.releases import Release
 from harness.running import Runner, Scenario
 from harness.running.preload import Preload
@@ -60,7 +61,7 @@ class Workshop:
         def runs(recipe: Recipe, release: Release) -> bool:
             if (recipe, release) not in failures:
                 run = self._runner.run(self._scenario(subject, recipe), release).run
-                failures[recipe, release] = "" if run.status == "ok" else describe_failure(run)
+                failures[recipe, release] = _failure(run)
             return not failures[recipe, release]
 
         options = list(recipes(subject))
@@ -97,3 +98,9 @@ class Workshop:
             edits={path: scripts.script(subject, recipe)},
             skip_on={release.version: subject.absence(release) for release in lacking},
         )
+
+
+def _failure(run: Run) -> str:
+    if run.status != "ok":
+        return describe_failure(run)
+    return "" if run.values else "gives nothing that can be compared."

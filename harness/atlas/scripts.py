@@ -46,7 +46,7 @@ def _body(subject: Subject, recipe: Recipe) -> Iterator[str]:
         return
     yield f"model = {call}"
     # Some estimators give their output only while they are fitted.
-    outputs = (m for m in _WHILE_FITTING if not subject.always_has(m))
+    outputs = (m for m in _WHILE_FITTING if not subject.ever_has(m))
     fit = next((f"fit_{m}" for m in outputs if subject.always_has(f"fit_{m}")), "fit")
     yield f"model.{fit}({data})"
     new = [f"{name}_new" for name in recipe.data]
@@ -54,7 +54,7 @@ def _body(subject: Subject, recipe: Recipe) -> Iterator[str]:
         line = f"model.{method}({', '.join(new if method == 'score' else new[:1])})"
         if subject.always_has(method):
             yield line
-        else:
+        elif recipe.optional_methods:
             yield f'if hasattr(model, "{method}"):'
             yield from _indented([line])
 

@@ -22,8 +22,8 @@ def _noise(width: float) -> float:
 # Three classes of unequal size that overlap a little, in no order.
 _classes = [int(3 * _draw() ** 1.2) for _ in range(_ROWS)]
 _rows = [[round(centre + _noise(0.75), 6) for centre in _CENTRES[label]] for label in _classes]
-# The new rows lie near known ones, so that every radius finds a neighbour.
-_rows += [[round(cell + _noise(0.4), 6) for cell in row] for row in _rows[:_NEW_ROWS]]
+# Each new row lies between two known ones: near enough to have neighbours, and often near a border.
+_rows += [[0.6 * a + 0.4 * b for a, b in zip(*_rows[i : i + 2])] for i in range(_NEW_ROWS)]
 _classes += _classes[:_NEW_ROWS]
 _amounts = [round(9 + 4 * a - 2 * b + c + _noise(1.5), 6) for a, b, c, _ in _rows]
 _counts = [[min(3, int(2.5 * abs(cell + 0.3))) for cell in row] for row in _rows]
