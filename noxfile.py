@@ -69,6 +69,12 @@ def atlas(session: nox.Session) -> None:
 
 
 @nox.session
+def bench(session: nox.Session) -> None:
+    """Time the harness beside tox-uv and nox with uv."""
+    run_module(session, "tests.benchmark", *session.posargs, group="bench")
+
+
+@nox.session
 def relock(session: nox.Session) -> None:
     """Regenerate the shipped release list and locks."""
     run_module(session, "harness.environments.relock", *session.posargs)

@@ -1,6 +1,7 @@
 """Run scripts or notebooks across releases; compare, explain and report."""
 
 import argparse
+import contextlib
 from pathlib import Path
 
 from harness.cli import shared
@@ -12,6 +13,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     shared.add_running_options(parser)
     shared.add_project_options(parser)
     add("--patch", type=Path, dest="patch_file", metavar="FILE", help="write the fixes as a diff")
+    add("--watch", action="store_true", help="run again after each edit")
     add("--pytest", action="store_true", help="the paths are a library's tests")
     add("--saved-models", action="store_true", help="also save each model and load it elsewhere")
     parser.epilog = "Words after -- are passed to the scripts."
@@ -20,7 +22,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     from harness.commands.run import open_session, run_in
 
-    with open_session(args.paths, shared.options_from(args)) as session:
+    options = shared.options_from(args)
+    if args.watch:
+        from harness.commands.watch import watch
+
+        with contextlib.suppress(KeyboardInterrupt):
+            watch(args.paths, options, shared.show)
+        return 0
+    with open_session(args.paths, options) as session:
         document, failure = run_in(session, args.paths)
         shared.show(document, session.options.out_folder)
     if failure is not None:

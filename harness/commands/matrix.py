@@ -121,11 +121,17 @@ def shortfall(
     runs = [timeline.run(release) for timeline in timelines for release in timeline.releases]
     # A shard sees too few releases to say so; the merge does.
     if runs and not in_shard and not any(run.status == "ok" for run in runs):
-        name = timelines[-1].scenario.name
-        return WorkError(
-            f"No release ran {name} to its end, so there is nothing to compare. "
-            f"On {runs[-1].release} it {describe_failure(runs[-1])}"
+        scenario, last = timelines[-1].scenario, runs[-1]
+        message = (
+            f"No release ran {scenario.name} to its end, so there is nothing to compare. "
+            f"On {last.release} it {describe_failure(last)}"
         )
+        if last.error and last.error.type == "FileNotFoundError":
+            message += (
+                f"\nRelative paths reach only into {scenario.root}. "
+                "To take in more, put a pyproject.toml in the folder that holds it all."
+            )
+        return WorkError(message)
     return None
 
 

@@ -13,6 +13,7 @@ from harness.environments import Environments
 from harness.project import Project
 from harness.records import Document
 from harness.releases import Catalogue
+from harness.report.folder import PICTURES, REPORTS
 from harness.running import Runner
 
 
@@ -54,9 +55,8 @@ class Session:
     def _excluded(self) -> list[str]:
         """The harness's own files are no part of the project, even when they lie inside it."""
         root, options = self.project.root, self.options
-        reports = [options.out_folder / name for name in ("matrix.*", "report.*", "summary.md")]
+        reports = [options.out_folder / name for name in (*REPORTS, PICTURES)]
         own = [cache_root(), options.json_file, options.patch_file, *reports]
         paths = (path.resolve() for path in own if path is not None)
         inside = [p.relative_to(root).as_posix() for p in paths if root in p.parents]
-        escaped = ("/" + glob.escape(path).replace(".[*]", ".*") for path in inside)
-        return [*self.project.settings.exclude, *escaped]
+        return [*self.project.settings.exclude, *("/" + glob.escape(path) for path in inside)]

@@ -2,7 +2,15 @@
 
 from harness.compare.changes import Comparer
 from harness.compare.inputs import inputs_agree, inputs_identical
+from harness.compare.shifts import caught_on_one_side
 from harness.compare.values import agree
 from harness.compare.wording import describe_failure
 
-__all__ = ["Comparer", "agree", "describe_failure", "inputs_agree", "inputs_identical"]
+__all__ = [
+    "Comparer",
+    "agree",
+    "caught_on_one_side",
+    "describe_failure",
+    "inputs_agree",
+    "inputs_identical",
+]

@@ -10,7 +10,8 @@ def keeps_magnitudes(old: Array, new: Array, tolerance: Tolerance) -> bool:
     """A quick test that both a flip and a reordering pass."""
     if not (is_numeric(old) and is_numeric(new)):
         return False
-    gap = abs(np.nansum(np.abs(old, dtype=float)) - np.nansum(np.abs(new, dtype=float)))
+    with np.errstate(all="ignore"):
+        gap = abs(np.nansum(np.abs(old, dtype=float)) - np.nansum(np.abs(new, dtype=float)))
     return not gap > old.size * tolerance.limit(scale_of(old, new))
 
 

@@ -1,5 +1,6 @@
 """Which of two runs' values are compared, and which of those moved."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -40,7 +41,7 @@ def find_shifts(
         if shift := shift_between(*sides, allowed, folders, versions, unstable.get(name, ())):
             shifts[name] = shift
     if old.status == new.status == "ok":
-        for name, words in sorted(_one_sided(old, new)):
+        for name, words in [*sorted(_one_sided(old, new)), *_lost_to_caught_error(old, new)]:
             override = tolerance.override_for(name, overrides)
             if name not in unstable and not (override and override.ignore):
                 shifts[name] = Shift(words, 0.5)
@@ -81,3 +82,30 @@ def _one_sided(old: Run, new: Run) -> Iterator[tuple[str, str]]:
             yield gone[0], "is different" if added else "is no longer there"
         elif added and group not in olds:
             yield added[0], "is new"
+
+
+def caught_on_one_side(old: Run, new: Run) -> Call | None:
+    """The first of the user's calls that raised on one release only."""
+    raised = [{c.name: c for c in run.calls if c.raised and not c.parent} for run in (old, new)]
+    lone = (
+        call
+        for own, other in (raised, raised[::-1])
+        for name, call in own.items()
+        if name not in other
+    )
+    return next(lone, None)
+
+
+def _lost_to_caught_error(old: Run, new: Run) -> Iterator[tuple[str, str]]:
+    """Calls come and go with version checks too, so a missing one counts only after an error."""
+    if caught_on_one_side(old, new) is None:
+        return
+    for run, other, words in ((old, new, "is no longer there"), (new, old, "is new")):
+        done = {call.name for call in other.calls if not call.raised}
+        lost = {call.name for call in run.calls if not call.parent} - done
+        # A fallback that does the same job from another line stands in for it.
+        spare = Counter((c.subject, c.method) for c in other.calls if not c.parent and not c.raised)
+        spare.subtract((c.subject, c.method) for c in run.calls if not c.parent and not c.raised)
+        lost &= {c.name for c in run.calls if spare[c.subject, c.method] < 0}
+        firsts = {a.call: name for name, a in reversed(run.about.items()) if a.call in lost}
+        yield from ((name, words) for name in reversed(firsts.values()))

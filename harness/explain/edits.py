@@ -121,7 +121,7 @@ class SetArguments:
                 return start, start + len(name), self.rename[name]
             if name in self.values:
                 spelled = code.spell(self.values[name])
-                if ast.unparse(keyword.value) != ast.unparse(ast.parse(spelled)):
+                if ast.unparse(keyword.value) != ast.unparse(ast.parse(spelled, mode="eval")):
                     return *code.span(keyword.value), spelled
         passed = {keyword.arg for keyword in call.keywords}
         for name, value in self.values.items():

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from harness.compare import inputs_identical
+from harness.compare import caught_on_one_side, inputs_identical
 from harness.explain.case import Case, spell_parameters
 from harness.explain.crossing import Blame, Crossing
 from harness.explain.defaults import Default, find_automatic_choice, find_default
@@ -191,7 +191,12 @@ class NumbersInquiry:
         first = next((a for name, a in found.old.about.items() if name in names), None)
         place = first.place if first else rest[0].place
         yield from (Finding(cause, place) for cause in blame.dependencies)
-        if blame.scikit_learn is not False and not found.roots:
+        if blame.scikit_learn is not False and (caught := caught_on_one_side(found.old, found.new)):
+            summary = f"{caught.subject} raises on one of the releases, and the code catches it."
+            cause = Cause(kind="api", subject=caught.subject, summary=summary)
+            cause.verified = bool(blame.scikit_learn)
+            yield Finding(cause, caught.place)
+        elif blame.scikit_learn is not False and not found.roots:
             whose = "It is scikit-learn's doing, but no" if blame.scikit_learn else "No"
             summary = f"{whose} recorded call is where it starts: {rest[0].summary}."
             yield Finding(Cause(kind="unexplained", subject="", summary=summary), rest[0].place)

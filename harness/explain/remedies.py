@@ -125,8 +125,8 @@ class Breakage:
                     words = f"{spell_parameters(fix)} for {name}"
                     yield Remedy(words, edit(values=fix, drop=(name,)), fix, (name,))
         names = [other for other in self._named() if other not in (call.subject, *api.parameters)]
-        homes = lab.ask(new, names=names) if names and is_gone else None
-        for other in (other for other in homes or () if call.module in homes[other]):
+        homes = (lab.ask(new, names=names) if names and is_gone else None) or {}
+        for other in (other for other in homes if call.module in homes[other]):
             renamed = (*edit(drop=(name,)), Rename(place, call.subject, other))
             yield Remedy(f"{other} without {name}", renamed, {}, (name,))
 

@@ -42,9 +42,12 @@ class Timeline:
 
     def differs(self, old: Release, new: Release) -> bool:
         """Before a release is blamed, both sides are run again, to see what differs anyway."""
-        runs = self.run(old), self.run(new)
-        if not self.comparer.differs(*runs):
+        if not self.comparer.differs(self.run(old), self.run(new)):
             return False
+        for release in (old, new):
+            if self.runner.mends(self.outcomes[release]):
+                del self.outcomes[release]
+        runs = self.run(old), self.run(new)
         # Random inputs show in a call's fingerprints, but a lone printed number can repeat by luck.
         differences = self.comparer.differences(*runs)
         is_bare = bool(differences) and all(d.role in ("printed", "recorded") for d in differences)

@@ -12,13 +12,12 @@ import gc
 import importlib
 import json
 import os
-import signal
 import subprocess
 import sys
 import warnings
-from typing import Callable, Dict, List, Optional, Sequence, Tuple
+from typing import Callable, Dict, Sequence, Tuple
 
-from . import job
+from . import job, processes
 from .capture import targets, warned
 
 KEPT_OUTPUT = 32 * 1024  # of the start and of the end of each stream
@@ -26,43 +25,46 @@ Wait = Callable[[], int]
 
 
 def serve(fork: bool, modules: Sequence[str]) -> None:
-    replies = os.dup(1)
-    os.dup2(2, 1)  # what an import prints must not be read as a reply
+    # Not through sys.stdin and sys.stdout: a forked scenario inherits those.
+    commands, replies = os.dup(0), os.dup(1)
+    os.dup2(2, 1)
+    processes.adopt_orphans()
     _preload(modules)
     running: Dict[str, int] = {}
 
     def reply(line: str) -> None:
-        os.write(replies, (line + "\n").encode())
+        with contextlib.suppress(OSError):  # the host is gone, and standard input will say so
+            os.write(replies, (line + "\n").encode())
 
-    def watch(folder: str, wait: Wait, drained: Sequence["_thread.LockType"]) -> None:
+    def watch(folder: str, wait: Wait, streams: Dict[str, "_Stream"]) -> None:
         code = wait()
-        _kill(running.pop(folder))  # whatever it left running
-        for lock in drained:
-            lock.acquire(timeout=1)
+        processes.kill_group(running.pop(folder))  # whatever it left running
+        for name, stream in streams.items():
+            stream.save(os.path.join(folder, name))
         reply(f"ended {code} {json.dumps(folder)}")
 
     reply("ready")
     try:
-        # Not sys.stdin: its buffer would be inherited by a forked scenario.
-        for line in open(os.dup(0), encoding="ascii"):  # noqa: SIM115
+        for line in open(commands, encoding="ascii"):  # noqa: SIM115
             verb, quoted = line.split(" ", 1)
             folder = json.loads(quoted)
             if verb == "kill":
-                _kill(running.get(folder))
+                processes.kill_group(running.get(folder))
                 continue
             out, err = os.pipe(), os.pipe()
             path = os.path.join(folder, "job.json")
             if fork:
-                pid, wait = _fork(path, out[1], err[1])
+                pid, wait = _fork(path, out[1], err[1], (commands, replies, *out, *err))
             else:
                 pid, wait = _spawn(path, out[1], err[1])
             running[folder] = pid
             reply(f"started {pid} {json.dumps(folder)}")
-            drained = [_drain(out, folder, "stdout"), _drain(err, folder, "stderr")]
-            _thread.start_new_thread(watch, (folder, wait, drained))
+            streams = {"stdout": _Stream(*out), "stderr": _Stream(*err)}
+            _thread.start_new_thread(watch, (folder, wait, streams))
     finally:
         for pid in list(running.values()):
-            _kill(pid)
+            processes.kill_group(pid)
+        processes.kill_descendants()
         os._exit(0)
 
 
@@ -78,7 +80,7 @@ def _preload(modules: Sequence[str]) -> None:
         gc.freeze()  # or each child would copy every page that the collector visits
 
 
-def _fork(path: str, out: int, err: int) -> Tuple[int, Wait]:
+def _fork(path: str, out: int, err: int, private: Sequence[int]) -> Tuple[int, Wait]:
     with warnings.catch_warnings():
         # The other threads only wait in system calls, and hold no lock that the child needs.
         warnings.simplefilter("ignore")
@@ -89,6 +91,8 @@ def _fork(path: str, out: int, err: int) -> Tuple[int, Wait]:
             os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
             os.dup2(out, 1)
             os.dup2(err, 2)
+            for descriptor in private:
+                os.close(descriptor)
             gc.enable()
             job.main(path)
         finally:
@@ -113,36 +117,30 @@ def _spawn(path: str, out: int, err: int) -> Tuple[int, Wait]:
     return process.pid, process.wait
 
 
-def _kill(pid: Optional[int]) -> None:
-    if pid is None:
-        return
-    if sys.platform == "win32":
-        quiet = subprocess.DEVNULL
-        subprocess.call(["taskkill", "/F", "/T", "/PID", str(pid)], stdout=quiet, stderr=quiet)
-    else:
-        with contextlib.suppress(OSError):
-            os.killpg(pid, signal.SIGKILL)
+class _Stream:
+    """Keeps the two ends of what comes through a pipe, however much that is."""
 
+    def __init__(self, reading: int, writing: int) -> None:
+        os.close(writing)
+        self._head = self._tail = b""
+        self._total = 0
+        self._ended = _thread.allocate_lock()
+        self._ended.acquire()
+        _thread.start_new_thread(self._read, (reading,))
 
-def _drain(pipe: Tuple[int, int], folder: str, name: str) -> "_thread.LockType":
-    """Keep the two ends of a stream, however long it is. The lock opens when it is written."""
-    os.close(pipe[1])
-    done = _thread.allocate_lock()
-    done.acquire()
+    def _read(self, pipe: int) -> None:
+        for chunk in iter(lambda: os.read(pipe, 1 << 16), b""):
+            room = KEPT_OUTPUT - len(self._head)
+            self._total += len(chunk)
+            self._head += chunk[:room]
+            self._tail = (self._tail + chunk[room:])[-KEPT_OUTPUT:]
+        os.close(pipe)
+        self._ended.release()
 
-    def read() -> None:
-        head, tail, total = b"", b"", 0
-        for chunk in iter(lambda: os.read(pipe[0], 1 << 16), b""):
-            total += len(chunk)
-            room = KEPT_OUTPUT - len(head)
-            head, tail = head + chunk[:room], (tail + chunk[room:])[-KEPT_OUTPUT:]
-        os.close(pipe[0])
-        parts: List[bytes] = [head, tail]
-        if total > len(head) + len(tail):
-            parts.insert(1, b"\n[%d bytes left out]\n" % (total - len(head) - len(tail)))
-        with contextlib.suppress(OSError), open(os.path.join(folder, name), "wb") as file:
-            file.write(b"".join(parts))
-        done.release()
-
-    _thread.start_new_thread(read, ())
-    return done
+    def save(self, path: str) -> None:
+        self._ended.acquire(timeout=1)  # a daemon that the scenario started may hold it open
+        missing = self._total - len(self._head) - len(self._tail)
+        gap = b"\n[%d bytes left out]\n" % missing if missing > 0 else b""
+        if self._total:
+            with contextlib.suppress(OSError), open(path, "wb") as file:
+                file.write(self._head + gap + self._tail)

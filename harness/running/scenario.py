@@ -68,5 +68,6 @@ class Outcome:
     exported: Mapping[str, Any] = field(default_factory=dict)
     result: Any = None  # what the entry returned
     environment_key: str = ""
+    is_after_repair: bool = False
     # The environment could not be built. That is the harness's failure, not the platform's.
     trouble: str = ""

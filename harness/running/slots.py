@@ -16,7 +16,7 @@ class Slots:
         self._count = count
         self._free = threading.Semaphore(count)
         self._turn = threading.Lock()
-        self.running: list[Job] = []
+        self._running: list[Job] = []
 
     @contextlib.contextmanager
     def take(self, alone: bool = False) -> Iterator[None]:
@@ -29,12 +29,20 @@ class Slots:
         finally:
             self._free.release(count)
 
+    @contextlib.contextmanager
+    def counting(self, job: Job) -> Iterator[None]:
+        self._running.append(job)
+        try:
+            yield
+        finally:
+            self._running.remove(job)
+
     def should_give_way(self, job: Job) -> bool:
         """Whether memory is running out and `job` holds the most of it."""
         memory = psutil.virtual_memory()
         if memory.available > max(_LEAST_FREE_BYTES, memory.total // 20):
             return False
-        sizes = {other.folder: _resident_bytes(other) for other in list(self.running)}
+        sizes = {other.folder: _resident_bytes(other) for other in list(self._running)}
         # A small job is not the cause of the shortage, and killing it would be no cure.
         return sizes[job.folder] == max(sizes.values()) > memory.available
 

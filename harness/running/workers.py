@@ -101,8 +101,8 @@ class Worker:
                     _, pid, folder = line.split(b" ", 2)
                     self._jobs[json.loads(folder)].pid = int(pid)
                 elif line.startswith(b"ended "):
-                    _, code, folder = line.split(b" ", 2)
-                    self._jobs.pop(json.loads(folder)).ended.set_result(int(code))
+                    _, status, folder = line.split(b" ", 2)
+                    self._jobs.pop(json.loads(folder)).ended.set_result(int(status))
         code = self._process.wait()
         said = ""
         with contextlib.suppress(OSError):
@@ -124,14 +124,18 @@ class Workers:
     def __init__(self, folder: Path, jobs: int) -> None:
         self._folder = folder
         self._limit = max(jobs, min(64, psutil.virtual_memory().available // 4 // _WORKER_BYTES))
-        self._workers: dict[tuple[str, tuple[str, ...]], Worker] = {}  # least recently used first
+        # The least recently used first.
+        self._workers: dict[tuple[str, tuple[str, ...] | None], Worker] = {}
         self._lock = threading.Lock()
         self._started = 0
         self.closed = False
 
     @contextlib.contextmanager
-    def lease(self, environment: Environment, modules: tuple[str, ...]) -> Iterator[Worker]:
-        key = (environment.key, modules if can_fork() else ())
+    def lease(
+        self, environment: Environment, modules: tuple[str, ...], shared: bool
+    ) -> Iterator[Worker]:
+        """A `shared` worker keeps the imports that it started with; jobs do the rest."""
+        key = (environment.key, None if shared or not can_fork() else modules)
         with self._lock:
             if self.closed:
                 raise CancelledError

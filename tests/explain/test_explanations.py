@@ -96,11 +96,11 @@ def test_an_error_is_mended_and_what_it_hid_is_listed(tmp_path):
 
 
 def test_a_patch_applies_to_a_file_saved_on_windows(tmp_path):
-    text = "\ufefffrom sklearn.svm import SVC\r\nprint(SVC().fit([[0], [3]], [0, 1]).dual_coef_)"
+    text = "\ufefffrom sklearn.svm import SVC\r\nprint(SVC(C=9).fit([[0], [3]], [0, 1]))"
     (tmp_path / "w.py").write_bytes(text.encode())
     harness("run", "w.py", "-r", "0.21.3,0.22.0", "--patch", "fix.diff", cwd=tmp_path)
     subprocess.run(["git", "apply", "fix.diff"], cwd=tmp_path, check=True)
-    assert (tmp_path / "w.py").read_bytes() == text.replace("SVC()", 'SVC(gamma="auto")').encode()
+    assert (tmp_path / "w.py").read_bytes() == text.replace("C=9", 'C=9, gamma="auto"').encode()
 
 
 def test_a_patch_never_replaces_another_file(tmp_path):
@@ -171,3 +171,18 @@ def test_a_spent_budget_leaves_an_honest_answer(tmp_path):
     scenario = harness("run", "svc_wine.py", "-r", "0.21.3,0.22.0", cwd=tmp_path).scenario
     assert told(scenario) == [("0.22", "unexplained", "", False)]
     assert "ran out" in scenario["changes"][0]["causes"][0]["summary"]
+
+
+def test_a_result_lost_to_a_caught_error_is_a_change(tmp_path):
+    script = """
+        from sklearn.linear_model import LogisticRegression, Ridge
+
+        Ridge().fit([[0], [1]], [0, 1])
+        try:
+            LogisticRegression(penalty="l2").fit([[0], [1]], [0, 1]).predict([[1]])
+        except TypeError:
+            pass
+    """
+    write(tmp_path, "caught.py", script)
+    scenario = harness("run", "caught.py", "-r", "1.9.1,1.10.0", cwd=tmp_path).scenario
+    assert told(scenario) == [("1.10.0", "api", "LogisticRegression", True)]

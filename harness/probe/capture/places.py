@@ -22,11 +22,16 @@ def is_probe_file(name: str) -> bool:
 
 
 def caller() -> FrameType:
-    """The nearest frame that is not the probe's."""
+    """The nearest frame that is neither the probe's nor that of a scikit-learn decorator."""
     frame = sys._getframe(1)
-    while frame.f_back is not None and is_probe_file(frame.f_code.co_filename):
+    while frame.f_back is not None and (is_probe_file(frame.f_code.co_filename) or _wraps(frame)):
         frame = frame.f_back
     return frame
+
+
+def _wraps(frame: FrameType) -> bool:
+    is_wrapper = frame.f_code.co_name in ("<lambda>", "wrapped", "wrapper", "inner_f")
+    return is_wrapper and frame.f_globals.get("__name__", "").startswith("sklearn.utils.")
 
 
 def as_json(place: Optional[Place]) -> Optional[Dict[str, Any]]:

@@ -124,11 +124,10 @@ def _gaps(document: Document, histories: list[History]) -> list[str]:
             continue
         for gap in _gaps_of(history, document.releases, lacking):
             troubles.setdefault(gap, []).append(history.scenario.name)
-    gaps = [
+    return [
         one_line(f"{listing(names, 3)} {what}{why and ': '}{why}").rstrip(".") + "."
         for (what, why), names in troubles.items()
     ]
-    return gaps
 
 
 def _gaps_of(history: History, asked: list[str], lacking: set[str]) -> list[tuple[str, str]]:

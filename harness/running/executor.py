@@ -1,0 +1,124 @@
+"""Carry out one job: in a scratch view, on a worker, within the limits of time and memory."""
+
+import contextlib
+import shutil
+import tempfile
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from concurrent.futures import wait
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from harness.environments import Environment, Needs
+from harness.project import Views, encode_text
+from harness.records import Status
+from harness.running import jobs
+from harness.running.scenario import Outcome, Scenario
+from harness.running.slots import Slots
+from harness.running.workers import Job, Worker, Workers
+
+_KILLED = -9
+_WATCH_SECONDS = 0.1
+
+
+class Executor:
+    def __init__(self, scratch: Path, job_count: int, exclude: Sequence[str]) -> None:
+        self.workers = Workers(scratch, job_count)
+        self._scratch = scratch
+        self._exclude = exclude
+        self._slots = Slots(job_count)
+        self._is_serial = job_count == 1
+        self._lock = threading.Lock()
+        self._views: dict[Path, Views] = {}
+        self._expected: dict[tuple[Path, str], Scenario] = {}
+        self._shared: dict[Needs, dict[str, None]] = defaultdict(dict)
+
+    def expect(self, scenarios: Iterable[Scenario]) -> None:
+        """Let these scenarios share one import of everything that any of them needs."""
+        for scenario in scenarios:
+            self._expected[scenario.root, scenario.path] = scenario
+            if scenario.preload.shared:
+                self._shared[scenario.needs].update(dict.fromkeys(scenario.preload.modules))
+
+    def refresh(self) -> bool:
+        """Take in edits to the expected scenarios' projects. Returns whether there were any."""
+        views = {self._views_of(scenario) for scenario in self._expected.values()}
+        return sum(each.refresh() for each in views) > 0
+
+    def execute(
+        self,
+        scenario: Scenario,
+        environment: Environment,
+        job: dict[str, Any],
+        arrays: Path,
+        limit: float,
+    ) -> Outcome:
+        views = self._views_of(scenario)
+        overlay = {
+            path: _encoded(scenario.root / path, text) for path, text in scenario.edits.items()
+        }
+        shared = self._shared.get(scenario.needs) if scenario.preload.shared else None
+        modules = tuple(shared or scenario.preload.modules)
+        alone = self._is_serial
+        while True:
+            folder = Path(tempfile.mkdtemp(dir=self._scratch))
+            with (
+                self._slots.take(alone),
+                views.lease(overlay) as view,
+                self.workers.lease(environment, modules, shared=bool(shared)) as worker,
+            ):
+                jobs.write_job(job, folder, view.path, arrays)
+                started = worker.start(folder)
+                began = time.monotonic()
+                stopped = self._supervise(worker, started, limit, scenario.heartbeat)
+                code, seconds = started.ended.result(), time.monotonic() - began
+            outcome = jobs.read_outcome(folder, view.path, environment, code, seconds)
+            shutil.rmtree(folder, ignore_errors=True)
+            if stopped:
+                run = jobs.without_record(environment, *stopped)
+                run.output = outcome.run.output
+                outcome = replace(outcome, run=run)
+            if code == _KILLED and outcome.run.status == "crashed" and not alone:
+                alone = True  # it may only have lacked the memory that its neighbours held
+            elif not view.spoiled:
+                return outcome
+
+    def _supervise(
+        self, worker: Worker, job: Job, limit: float, heartbeat: Path | None
+    ) -> tuple[Status, str] | None:
+        """Wait for the job. If it had to be stopped, returns its status and the reason."""
+        stopped: tuple[Status, str] | None = None
+        beat_at, beats = time.monotonic(), 0
+        with self._slots.counting(job):
+            while not wait([job.ended], _WATCH_SECONDS).done:
+                with contextlib.suppress(OSError):
+                    if heartbeat and (size := heartbeat.stat().st_size) != beats:
+                        beat_at, beats = time.monotonic(), size
+                if time.monotonic() - beat_at > limit:
+                    stopped = "timeout", f"did not finish in {limit:g} s (see --timeout)"
+                elif self._slots.should_give_way(job):
+                    stopped = "crashed", "ran out of memory"
+                if stopped:
+                    worker.kill(job)
+        return stopped
+
+    def _views_of(self, scenario: Scenario) -> Views:
+        root = scenario.root
+        with self._lock:
+            if root not in self._views:
+                # In a cluttered folder, the view takes what the code and its arguments name.
+                known = [scenario, *(s for s in self._expected.values() if s.root == root)]
+                files = {root / s.path for s in known if s.entry == "script"}
+                scripts = sorted(file for file in files if file.is_file())
+                named = [word for s in known for word in (s.path, *s.arguments)]
+                self._views[root] = Views(
+                    root, self._scratch, self._exclude, scripts=scripts, arguments=named
+                )
+            return self._views[root]
+
+
+def _encoded(path: Path, text: str) -> bytes:
+    return encode_text(path, text) if path.exists() else text.encode()
