@@ -111,21 +111,6 @@ def test_accepted_changes_do_not_alarm():
     assert analyse(made).verdict.answer == "Nothing changed but what was accepted."
 
 
-def test_a_test_suite_gets_its_range_of_supported_releases():
-    def test(name, *statuses):
-        return scenario(name, *(run(r, s, {}) for r, s in zip(RELEASES, statuses, strict=True)))
-
-    made = document(
-        test("old", "error", "ok", "ok", "ok", "ok"),
-        test("new", "ok", "ok", "skipped", "ok", "error"),
-        test("never", *["error"] * 5),
-        command="pytest",
-    )
-    assert analyse(made).verdict.notes == [
-        "Supported releases: 0.22 to 1.9.1, leaving out 1 test that passed on none."
-    ]
-
-
 @pytest.mark.parametrize(
     ("message", "due"),
     [

@@ -1,7 +1,6 @@
 """The answer to "can I upgrade?", which is yes only if everything ran and nothing moved."""
 
 from dataclasses import dataclass
-from itertools import groupby
 from typing import Literal
 
 from harness.records import Document
@@ -58,8 +57,6 @@ def judge(document: Document, histories: list[History], findings: list[Finding])
         (answer, *notes), detail = document.notes, ""
         tone = _MODEL_TONES.get(answer.partition(":")[0], "unknown")
         gaps = [gap for gap in gaps if " did not run on " in gap]  # a failure is a verdict
-    if document.command == "pytest" and not any(n.startswith("Supported releases:") for n in notes):
-        notes.append(_supported(document, histories))
     return Verdict(tone, answer, detail, scope, [one_line(note, 1000) for note in notes], gaps)
 
 
@@ -151,20 +148,3 @@ def _saved_models(histories: list[History]) -> list[str]:
     tried = len(verdicts) - verdicts.count("not run")
     failed = tried - verdicts.count("same")
     return [f"Saved models differ or fail in {failed} of {count(tried, 'load')}."] if failed else []
-
-
-def _supported(document: Document, histories: list[History]) -> str:
-    """A test that fails everywhere says nothing about any release, so it is left out."""
-    telling = [h for h in histories if any(run.status == "ok" for run in h.runs.values())]
-
-    def passes(release: str) -> bool:
-        runs = [history.runs.get(release) for history in telling]
-        statuses = {run.status if run else "unavailable" for run in runs}
-        return "ok" in statuses and statuses <= {"ok", "skipped"}
-
-    ranges = [span(list(group)) for passed, group in groupby(document.releases, passes) if passed]
-    if not ranges:
-        return "Supported releases: none. No release passes all of the tests."
-    never = len(histories) - len(telling)
-    proviso = f", leaving out {count(never, 'test')} that passed on none" if never else ""
-    return f"Supported releases: {listing(ranges, 8)}{proviso}."
