@@ -61,8 +61,15 @@ class Suite:
         found = run_pass(self.runner, scenario, release, repeat)
         self._keep_python(release, found)
         failed = _failed(found, [*found.tests, *found.groups])
-        if repeat:  # the first run's failures are confirmed already
-            failed = [n for n in failed if self.outcome(n, release).run.status not in _FAILED]
+        if repeat:  # what plain pytest said of the first run's failures still holds
+            firsts = {name: self.outcome(name, release) for name in failed}
+            overruled = {
+                n: first for n, first in firsts.items() if _PLAIN_ONLY in first.run.omitted
+            }
+            found.tests |= overruled
+            failed = [
+                n for n in failed if n not in overruled and firsts[n].run.status not in _FAILED
+            ]
         if not failed:
             return found
         plain = replace(scenario, entry="suite.plain", needs_on=self.scenario.needs_on)

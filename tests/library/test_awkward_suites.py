@@ -16,7 +16,7 @@ FILES = {
     "pytest.ini": """
         [pytest]
         filterwarnings = error::UserWarning
-        addopts = -x --cov=flat --cov-branch
+        addopts = -x --cov=flat --cov-branch --doctest-modules
     """,
     "flat.py": """
         import sklearn
@@ -52,6 +52,12 @@ FILES = {
 
         @pytest.mark.xfail(strict=True)
         def test_strict(): pass
+
+        def example():
+            '''
+            >>> IS_NEW
+            False
+            '''
 
         def test_exits(): sys.exit(0)
 
@@ -147,8 +153,16 @@ def test_a_module_that_fails_to_import_breaks_its_tests(tests):
         assert (error["type"], error["place"]["line"]) == ("ImportError", 4)
 
 
+def test_a_doctest_says_what_it_got(tests):
+    assert (
+        tests["test_a_endings.example"]["runs"][1]["error"]["message"]
+        == "IS_NEW gave True, not False"
+    )
+
+
 def test_many_tests_share_a_few_sessions(tests, folder):
     assert all(statuses(tests[f"test_many[{n}]"]) == ["ok", "ok"] for n in range(200))
+    # On each release: the suite, two sessions of plain pytest, and the two files with changes.
     assert len((folder.parent / f"{folder.name}.sessions").read_text()) <= 10
 
 
@@ -157,7 +171,16 @@ def test_outcomes_are_those_of_plain_pytest(tests, folder, tmp_path):
     with Environments(catalogue) as environments:
         environment = environments.get(catalogue.exact(OLD), Needs(("pytest",)))
         said = subprocess.run(
-            [environment.executable, "-m", "pytest", "-o", "addopts=", "-rA", "--tb=no", "tests"],
+            [
+                environment.executable,
+                "-m",
+                "pytest",
+                "-o",
+                "addopts=--doctest-modules",
+                "-rA",
+                "--tb=no",
+                "tests",
+            ],
             cwd=folder,
             env=environment.variables() | {"SESSIONS": str(tmp_path / "sessions")},
             capture_output=True,
@@ -179,7 +202,7 @@ def test_a_crash_or_a_hang_costs_one_cell(tmp_path):
         "tests/test_b.py": """
             import os, time
 
-            def test_before(): time.sleep(2)
+            def test_before(): pass
 
             def test_hangs(): time.sleep(600)
 

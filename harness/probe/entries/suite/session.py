@@ -6,7 +6,7 @@ import os
 import sys
 import time
 import zlib
-from typing import TYPE_CHECKING, Any, Dict, Generator, List, Optional
+from typing import TYPE_CHECKING, Any, Dict, Generator, List, Optional, cast
 
 import pytest
 
@@ -108,6 +108,7 @@ class Session:
     def _failed(self, error: BaseException) -> Record:
         while type(error).__name__ in _WRAPPERS and (error.__cause__ or error.__context__):
             error = error.__cause__ or error.__context__ or error
+        error = _without_doctest(error)
         bare = {"type": type(error).__name__, "message": str(error)[:2000]}
         described = self._capture.describe(error) if self._capture else None
         return {"status": "error", "error": described or bare}
@@ -140,6 +141,19 @@ class Session:
             self._verdict = self._failed(error)
         elif report.skipped:
             self._verdict = _skipped(report)
+
+
+def _without_doctest(error: BaseException) -> BaseException:
+    """doctest's own exceptions say only which docstring it was."""
+    if type(error).__name__ == "MultipleDoctestFailures":
+        error = vars(error)["failures"][0]
+    if type(error).__module__ != "doctest":
+        return error
+    found = vars(error)
+    if "exc_info" in found:
+        return cast(BaseException, found["exc_info"][1])
+    source, wanted = found["example"].source.strip(), found["example"].want.strip()
+    return AssertionError(f"{source} gave {found['got'].strip()}, not {wanted}")
 
 
 def _skipped(report: Any) -> Record:
