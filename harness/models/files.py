@@ -10,7 +10,7 @@ from harness.errors import UsageError
 from harness.models.machine import Facts, ForgottenError, Machine, Name, UnreadableError
 from harness.models.opcodes import MAX_BYTES, Opcodes, TooLargeError
 from harness.models.streams import open_stream
-from harness.probe.models.allowed import is_allowed_name, is_model_part
+from harness.probe.models.allowed import GETATTR, is_allowed_name, is_model_part
 
 _MOST_READINGS = 8
 _LISTED_NAMES = 12
@@ -31,7 +31,8 @@ class ModelFile:
 
     @property
     def foreign_names(self) -> list[Name]:
-        return [name for name in self.facts.names if not is_allowed_name(*name)]
+        excused = [GETATTR] if self.refers_to("scipy.stats.") else []
+        return [n for n in self.facts.names if not is_allowed_name(*n) and n not in excused]
 
     @property
     def may_hold_model(self) -> bool:

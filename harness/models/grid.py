@@ -89,7 +89,9 @@ class Grid:
     def _loading(self, batch: list[_Saved], release: Release) -> Scenario:
         scenario, code = self._scenario, None
         if self._from_main:
-            code = definitions(read_source(scenario.root / scenario.path), self._from_main)
+            source = read_source(scenario.root / scenario.path)
+            # A lambda is not to be had, and must not cost the other models their classes.
+            code = definitions(source, [n for n in self._from_main if definitions(source, [n])])
         files = []
         for saved in batch:
             model: dict[str, Any] = {"name": saved.key}

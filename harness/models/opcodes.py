@@ -7,7 +7,7 @@ from typing import IO, Any
 
 MAX_BYTES = 64 << 30  # of strings and arrays, unpacked
 _LONGEST_KEPT = 512
-_CHUNK = 1 << 20
+_CHUNK = 1 << 18
 _PREFIX_BYTES = {
     pickletools.TAKEN_FROM_ARGUMENT1: 1,
     pickletools.TAKEN_FROM_ARGUMENT4: 4,

@@ -164,7 +164,7 @@ def _is_header(cells: list[str], below: list[list[str]], known: set[str]) -> boo
         return True
     # pandas numbers the columns that have no names.
     numbered = [cell for cell in cells if cell]
-    if len(numbered) > 2 and numbered == [str(n) for n in range(len(numbered))]:
+    if len(cells) > 2 and numbered == [str(n) for n in range(len(numbered))]:
         return True
     if any(map(_NUMBER.fullmatch, cells)):
         return False

@@ -21,6 +21,8 @@ _MODEL_PARTS = (
     (rf"sklearn{_NO_MODELS}(\.\w+)+", rf"{_CLASS}|__pyx_unpickle_\w+|newObj"),
     (r"sklearn\.metrics(\.\w+)*", r"\w+_(score|scorer|error|loss|deviance|kernel|distances)"),
     (r"sklearn\.feature_selection(\.\w+)?", r"chi2|[fr]_(classif|regression)|mutual_info_\w+"),
+    (r"sklearn\.cluster\._kmeans", r"_kmeans_single_\w+"),
+    (r"sklearn\.compose\._column_transformer", r"make_column_selector"),
     (r"sklearn\.feature_extraction\.text", r"strip_accents_\w+"),
     (r"sklearn\.preprocessing\._function_transformer", r"_identity"),
     (r"sklearn\.utils(\._bunch)?", r"Bunch"),
@@ -32,7 +34,7 @@ _MODEL_PARTS = (
 )
 _DATA = (
     ("builtins", r"bool|bytearray|bytes|complex|dict|float|frozenset|int|list|object|range"),
-    ("builtins", r"set|slice|str|tuple"),
+    ("builtins", r"set|slice|str|tuple|(Deprecation|Future)Warning"),
     ("_codecs", r"encode"),
     ("collections", r"Counter|OrderedDict|defaultdict|deque"),
     ("copyreg", r"_reconstructor|__newobj__|__newobj_ex__"),
@@ -41,7 +43,7 @@ _DATA = (
     ("functools", r"partial"),
     ("re", r"_compile"),
     (r"(sklearn\.externals\.)?joblib\.numpy_pickle(_compat)?", r"(Numpy|Z?ND)ArrayWrapper"),
-    ("numpy", r"dtype|matrix|ndarray|recarray|record"),
+    ("numpy", r"dtype|matrix|ndarray|recarray|record|vectorize"),
     (rf"{_NUMPY_CORE}\.multiarray", r"_reconstruct|scalar"),
     (rf"{_NUMPY_CORE}\.numeric", r"_frombuffer"),
     (rf"{_NUMPY_CORE}\._internal", r"_convert_to_stringdtype_kwargs"),
@@ -51,7 +53,7 @@ _DATA = (
     (r"numpy\.random(\.\w+)?", r"__(RandomState|randomstate|generator|bit_generator)_ctor"),
     (r"numpy\.random(\.\w+)?", r"MT19937|PCG64(DXSM)?|Philox|SFC64|(__pyx_unpickle_)?SeedSequence"),
     (r"scipy\.sparse(\.\w+)?", r"(bsr|coo|csc|csr|dia|dok|lil)_(array|matrix)"),
-    (r"scipy\.interpolate(\.\w+)?", r"BSpline|interp1d"),
+    (r"scipy\.interpolate(\.\w+)?", r"_?BSpline|interp1d"),
     (r"scipy\.special(\.\w+)?", r"expit|logit"),
     (r"scipy\.stats(\.\w+)?", r"[a-z0-9_]+_gen|rv_(\w+_)?frozen"),
     (r"pandas(\.core\.(frame|series))?", r"DataFrame|Series"),
@@ -64,6 +66,10 @@ _DATA = (
         r"NA|Timestamp|_(nat|timedelta)_unpickle|_unpickle_timestamp",
     ),
 )
+
+
+# A scipy.stats distribution pickles its own methods with this. It is allowed for nothing else.
+GETATTR = ("builtins", "getattr")
 
 
 def modern_name(module: str, name: str) -> Tuple[str, str]:

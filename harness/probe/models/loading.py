@@ -90,6 +90,8 @@ def _guarded(root: str) -> Iterator[None]:
 
 def _find(resolve: Callable[[str, str], Any], root: str, module: str, name: str) -> Any:
     modern = allowed.modern_name(module, name)
+    if modern == allowed.GETATTR:
+        return _method_of_distribution
     if allowed.is_allowed_name(*modern):
         found = resolve(module, name)
         if name == "_ufunc_reconstruct":
@@ -112,6 +114,14 @@ def _is_projects(module: str, root: str) -> bool:
     spec = importlib.util.find_spec(module.partition(".")[0])
     places = (spec.submodule_search_locations or [spec.origin or ""]) if spec else []
     return any(place.startswith(os.path.join(root, "")) for place in places)
+
+
+def _method_of_distribution(owner: Any, name: str) -> Any:
+    if type(owner).__module__.startswith("scipy.stats.") and not name.startswith("__"):
+        found = getattr(owner, name)
+        if isinstance(found, types.MethodType):
+            return found
+    raise RefusedNameError("builtins.getattr")
 
 
 def _guard_distributions() -> None:

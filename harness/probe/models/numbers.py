@@ -13,11 +13,17 @@ _EXAMPLES = (
     *("support_vectors_", "_fit_X", "X_fit_", "X_train_", "X_", "cluster_centers_", "centroids_"),
     *("subcluster_centers_", "theta_", "means_", "quantiles_"),
 )
-_CENTRES = (("mean_", "scale_"), ("center_", "scale_"), ("_x_mean", "_x_std"), ("location_", ""))
+_CENTRES = (
+    ("mean_", "scale_"),
+    ("center_", "scale_"),
+    ("_x_mean", "_x_std"),
+    ("x_mean_", "x_std_"),
+    ("location_", ""),
+)
 _WIDTHS = ("n_features_in_", "n_features_", "n_input_features_", "_n_features")
 _ONE_FOR_EACH_FEATURE = (
     *("coef_", "components_", "feature_log_prob_", "statistics_", "scores_", "variances_"),
-    *("support_", "lambdas_", "idf_"),
+    *("lambdas_", "idf_"),
 )
 
 
@@ -47,6 +53,8 @@ def uninformed(model: Any, random: Any) -> Optional[Any]:
 
 def width(model: Any) -> Optional[int]:
     own = state(model)
+    if "ranking_" in own:  # its `n_features_` counts only those that it keeps
+        return len(own["ranking_"])
     for name in _WIDTHS:
         if isinstance(own.get(name), (int, np.integer)):
             return int(own[name])

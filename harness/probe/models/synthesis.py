@@ -24,6 +24,10 @@ class Draw(NamedTuple):
     flat: bool = False  # it takes a list of texts, dicts or labels, not a table
 
     @property
+    def is_labels(self) -> bool:
+        return self.flat and self.columns[0].kind == "category"
+
+    @property
     def is_guess(self) -> bool:
         return all(column.kind == "guess" for column in self.columns)
 
@@ -92,7 +96,8 @@ def _of_numbers(model: Any, random: Any) -> Optional[Draw]:
     inner = [_draw(part, random) for _, part in parts.children(model)[:8]]
     fitting = [draw for draw in inner if draw and count in (None, len(draw.columns))]
     if fitting:
-        return min(fitting, key=lambda draw: draw.is_guess)
+        # A narrower part, or one that takes labels, is fed the target or some of the columns.
+        return min(fitting, key=lambda d: (-len(d.columns), d.is_labels, d.is_guess))
     rows = numbers.uninformed(model, random)
     if rows is None:
         return None
@@ -113,12 +118,14 @@ def _of_symbols(model: Any, random: Any) -> Optional[Draw]:
         return _flat(rows, "record")
     if "X_min_" in own:
         return _flat(random.uniform(own["X_min_"], own["X_max_"], ROWS), "number")
-    if "classes_" in own and not hasattr(model, "predict") and numbers.width(model) is None:
+    if "classes_" in own and hasattr(model, "transform") and numbers.width(model) is None:
         labels = _each(own["classes_"], random)
         if "_cached_dict" in own or "MultiLabel" in type(model).__name__:
             return _flat([sorted({a, b}) for a, b in zip(labels, labels[::-1])], "record")
         return _flat(labels, "category")
     categories = own.get("categories_", own.get("_categories_"))
+    if categories is None and isinstance(own.get("categorical_features"), str):
+        categories = [np.arange(count) for count in own.get("n_values_", ())] or None  # to 0.19
     if isinstance(categories, list):
         return Draw([Column(_each(known, random), "category") for known in categories])
     return None
