@@ -11,15 +11,15 @@ from msgspec.structs import replace
 
 from harness.compare.arrays import is_numeric, load
 from harness.probe.encoding.arrays import as_lists, digest, sketch
-from harness.records import Document, Run, RunWarning, ScenarioResult
+from harness.records import Change, Document, Run, RunWarning, ScenarioResult
 
 MOST_FULL_RUNS = 1200  # about three releases
 _MOST_DIFFERENCES = 3
 _MOST_ITEMS = 9  # of an array that is stored whole: one for each new row
 _HEAD_ITEMS = 4
 _NOTE = (
-    "To stay small, this atlas stores a few values, where a history starts or changes. "
-    "`harness atlas NAME` gives them all."
+    "To stay small, this atlas stores a few values, where a history starts or changes, and no "
+    "experiments. `harness atlas NAME` gives them all."
 )
 
 
@@ -31,10 +31,7 @@ def compact(document: Document) -> Document:
 
 
 def _scenario(scenario: ScenarioResult) -> ScenarioResult:
-    changes = [
-        replace(change, differences=change.differences[:_MOST_DIFFERENCES])
-        for change in scenario.changes
-    ]
+    changes = [_change(change) for change in scenario.changes]
     # These would make every re-run differ from the last.
     unstable = {name for change in changes for name in change.unstable}
     starts = [run.release for run in scenario.runs if run.status == "ok"][:1]
@@ -48,6 +45,11 @@ def _scenario(scenario: ScenarioResult) -> ScenarioResult:
             wanted.update(_main_result(run, unstable))
         runs.append(_run(run, wanted - unstable, warned.get(run.release, [])))
     return replace(scenario, runs=runs, changes=changes)
+
+
+def _change(change: Change) -> Change:
+    causes = [replace(cause, experiments=[]) for cause in change.causes]
+    return replace(change, differences=change.differences[:_MOST_DIFFERENCES], causes=causes)
 
 
 def _main_result(run: Run, unstable: set[str]) -> list[str]:

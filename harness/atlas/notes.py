@@ -23,7 +23,8 @@ def coverage(document: Document, subjects: Sequence[Subject]) -> str:
             if offer.kind == "estimator" and release.version in tried:
                 tally.setdefault(release, []).append((subject.name, release.version) in finished)
     shares = (f"{sum(ran)} of {len(ran)} on {release}" for release, ran in sorted(tally.items()))
-    return f"Estimators that ran: {', '.join(shares)}."
+    least = min((100 * sum(ran) // len(ran) for ran in tally.values()), default=0)
+    return f"At least {least}% of each release's estimators ran: {', '.join(shares)}."
 
 
 def turnover(subjects: Sequence[Subject], releases: Sequence[Release]) -> Iterator[str]:

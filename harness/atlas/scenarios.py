@@ -35,18 +35,21 @@ class Workshop:
         self._surveyed: list[Release] = []
 
     def survey(self, releases: Sequence[Release]) -> dict[Release, list[Offer]]:
-        """What each release offers. One that has no environment is left out."""
-        # The newest one's modules are imported ahead on all, once for the survey and the runs.
-        newest = self._offers(releases[-1])
-        modules = [*sorted({offer.home.module for offer in newest or ()}), _ENTRY_MODULE]
+        """What each release offers. One that this platform cannot have is left out."""
+        pending = list(releases)
+        newest: list[Offer] = []
+        while pending and not newest:
+            newest = self._offers(last := pending.pop())
+        if not newest:
+            reason = self._runner.run(self._blank, releases[-1]).run.reason
+            raise WorkError(f"No release could be asked for its estimators. {reason}")
+        # Its modules are imported ahead on all releases, once for their survey and their runs.
+        modules = [*sorted({offer.home.module for offer in newest}), _ENTRY_MODULE]
         preload = Preload(tuple((module, None) for module in modules), shared=True)
         self._blank = replace(self._blank, preload=preload)
         self._runner.expect([self._blank])
-        found = [*self._runner.map(self._offers, releases[:-1]), newest]
-        surveys = {r: offers for r, offers in zip(releases, found, strict=True) if offers}
-        if not surveys:
-            reason = self._runner.run(self._blank, releases[-1]).run.reason
-            raise WorkError(f"No release could be asked for its estimators. {reason}")
+        found = zip(pending, self._runner.map(self._offers, pending), strict=True)
+        surveys = {release: offers for release, offers in found if offers} | {last: newest}
         self._surveyed = list(surveys)
         return surveys
 
@@ -76,10 +79,13 @@ class Workshop:
             found.append(replace(self._scenario(subject, broken), name=f"{subject.name} (old use)"))
         return Feeding(found)
 
-    def _offers(self, release: Release) -> list[Offer] | None:
+    def _offers(self, release: Release) -> list[Offer]:
         outcome = self._runner.run(replace(self._blank, entry="survey"), release)
+        if outcome.trouble:
+            # If it were built later after all, what it lacks would be taken for broken.
+            raise WorkError(f"scikit-learn {release} was not run. {outcome.trouble}")
         if outcome.run.status == "unavailable":
-            return None  # the table gives the reason
+            return []  # the table gives the reason
         if outcome.run.status != "ok":
             failure = describe_failure(outcome.run)
             raise WorkError(f"Asked for its estimators, scikit-learn {release} {failure}")

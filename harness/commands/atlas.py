@@ -16,11 +16,11 @@ from harness.project import find_project
 from harness.records import Document
 
 
-def open_atlas(options: Options) -> Session:
-    """Its reports go to a folder inside the usual one, so that they replace no other results."""
+def open_atlas(names: Sequence[str], options: Options) -> Session:
+    """By default it replaces no run's results, and a few histories do not replace a whole atlas."""
     project = find_project([])
-    out = options.out or options.within(project).out_folder / "atlas"
-    return Session(project, replace(options, out=out))
+    usual = options.within(project).out_folder / ("atlas/named" if names else "atlas")
+    return Session(project, replace(options, out=options.out or usual))
 
 
 def atlas_in(session: Session, names: Sequence[str]) -> tuple[Document, HarnessError | None]:
@@ -41,7 +41,8 @@ def atlas_in(session: Session, names: Sequence[str]) -> tuple[Document, HarnessE
 
     document, failure = run_matrix(session, scenarios, releases, try_fixes=bool(names))
     document.command = "atlas"
-    if not names:
+    # A shard that was dealt only some of the scenarios cannot count the others.
+    if not names and len(document.scenarios) == len(scenarios):
         document.notes.append(notes.coverage(document, subjects))
     document.notes += [*obstacles, *notes.turnover(subjects, list(surveys))]
     document = compact(document)
