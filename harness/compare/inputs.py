@@ -20,6 +20,8 @@ def inputs_agree(old: Call, new: Call, excused: Collection[str] = ()) -> bool:
 def _paired(
     old: Call, new: Call, excused: Collection[str]
 ) -> list[tuple[Fingerprint, Fingerprint]] | None:
+    if old.inputs == new.inputs:
+        return []
     olds, news = (
         {path for path in call.inputs if not any(part in excused for part in path.split("/"))}
         for call in (old, new)

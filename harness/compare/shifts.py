@@ -1,5 +1,6 @@
 """Which of two runs' values are compared, and which of those moved."""
 
+import functools
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -23,7 +24,17 @@ def find_shifts(
 ) -> dict[str, Shift]:
     versions = {(old.packages.get(name, ""), new.packages[name]) for name in new.packages}
     versions.add((old.python, new.python))
-    calls = {before.name: (before, after) for before, after in matched_calls(old, new)}
+    olds, news = ({call.name: call for call in run.calls} for run in (old, new))
+    raised = {call.name for call in (*old.calls, *new.calls) if call.raised}
+
+    @functools.cache
+    def is_fed_alike(name: str) -> bool:
+        before, after = olds.get(name), news.get(name)
+        if before is None or after is None:
+            return False
+        fits = olds.get(before.fitted_by or "", before), news.get(after.fitted_by or "", after)
+        return inputs_agree(before, after, excused) and inputs_agree(*fits, excused)
+
     shifts = {}
     for name, about in old.about.items():
         if name not in new.values or old.values[name] == new.values[name]:
@@ -31,8 +42,10 @@ def find_shifts(
         if about.role == "diagnostic" or unstable.get(name) == frozenset():
             continue
         # Inside a call, releases may do things in another order: compare like with like.
-        if is_inner(name) and about.call in calls and not inputs_agree(*calls[about.call], excused):
+        if is_inner(name) and about.call and not is_fed_alike(about.call):
             continue
+        if is_inner(name) and name.partition(">")[0] in raised:
+            continue  # work towards a result that nobody got
         override = tolerance.override_for(name, overrides)
         if override is not None and override.ignore:
             continue

@@ -75,7 +75,7 @@ def number(value: float, other: float) -> str:
 
 def _shape(about: About) -> str:
     if len(about.shape) == 1:
-        return f"{about.shape[0]} values"
+        return f"{about.shape[0]} value{'s' * (about.shape[0] != 1)}"
     return "shape " + " by ".join(map(str, about.shape)) if about.shape else "one value"
 
 
@@ -139,6 +139,7 @@ def _array_shift(old: Array, new: Array, about: About, tolerance: Tolerance) -> 
     if about.role == "labels":
         shift.classes = len(np.unique(old)), len(np.unique(new))
     is_counted = about.role in ("labels", "split") or (is_labels and old.dtype.kind != "f")
+    is_counted |= about.role == "predicted" and old.dtype.kind == "i"  # indices of neighbours
     if numeric and not is_counted:
         _describe_numbers(shift, old, new, mask, about)
     if not shift.words and old.size == 1 and not is_labels:
@@ -146,6 +147,10 @@ def _array_shift(old: Array, new: Array, about: About, tolerance: Tolerance) -> 
     noun = _NOUNS.get(about.role, "entries")
     shift.words = shift.words or f"{shift.changed} of {shift.total} {noun} changed"
     return shift
+
+
+def _are_finite(*sides: Array) -> bool:
+    return all(np.isfinite(side).all() for side in sides)
 
 
 def _describe_numbers(shift: Shift, old: Array, new: Array, mask: Array, about: About) -> None:
@@ -156,7 +161,7 @@ def _describe_numbers(shift: Shift, old: Array, new: Array, mask: Array, about: 
     a, b = float(before[worst]), float(after[worst])
     shift.size = min(1.0, float(gaps[worst]) / (arrays.scale_of(old, new) or 1.0))
     move = f"{number(a, b)} to {number(b, a)}"
-    means = (float(old.mean()), float(new.mean())) if np.isfinite(gaps).all() else (0.0, 0.0)
+    means = (float(old.mean()), float(new.mean())) if _are_finite(old, new) else (0.0, 0.0)
     if old.size == 1:
         shift.words = f"went from {move}"
     elif about.role == "score" and old.ndim == 1 and abs(means[0] - means[1]) > 1e-9:

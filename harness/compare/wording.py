@@ -14,6 +14,8 @@ def of_value(name: str, about: About, shift: Shift, run: Run) -> str:
     if re.match(r"\d+ of \d+ (predictions|cluster labels)", shift.words):
         return shift.words
     label = label_of(name, about, run)
+    if name.endswith("/test_sizes") and shift.words.startswith("went"):
+        return f"{label} {re.sub(' values?', '', shift.words)}"
     return f"{label}: {shift.words}" if shift.words[0].isdigit() else f"{label} {shift.words}"
 
 

@@ -22,7 +22,6 @@ _LITERAL = re.compile(
     r"""(?<!\w)['"`‘“]+([A-Za-z][\w.+-]*)['"`’”]+(?!\w)"""  # noqa: RUF001
     r"""|\b(True|False|None)\b|(?<![\w.])(\d+(?:\.\d+)?(?:e-?\d+)?)(?!\w|\.\d)"""
 )
-_PLACEHOLDER = re.compile(r"^warn$|deprecat")  # stands for the real default while it changes
 _RELEASE_NUMBER = re.compile(
     r"(?:\b[Ii]n|\b[Vv]ersion|\bbefore|\buntil|::|\bsince|\bfrom version|\bv) ?\d+\.\d+(\.\d+)?"
 )
@@ -51,6 +50,11 @@ class Api:
         heading = self.paragraph(name).partition("\n")[0].partition(":")[2].lower()
         documented = {kind for word, kind in _KIND_WORDS.items() if word in heading}
         return documented | {type(v) for v in (self.defaults.get(name), *self.accepted(name))}
+
+    def choices(self, name: str) -> list[Any]:
+        """What it accepts, unless that is a whole catalogue, as of metrics."""
+        accepted = self.accepted(name)
+        return accepted if len(accepted) <= _MOST_VALUES + 2 else []
 
     def accepted(self, name: str) -> list[Any]:
         heading = self.paragraph(name).partition("\n")[0]
@@ -103,16 +107,17 @@ class Evidence:
     def announcement(self, name: str) -> str:
         return next((text for text in self._warnings if mentions(text, name)), "")
 
+    def sure(self) -> list[str]:
+        """The parameters that changed, are new, or have a note on this release in their docs."""
+        known = self.old.parameters or self.new.parameters
+        return [n for n in self.free if self.changed(n) or n not in known or self._change_notes(n)]
+
     def suspects(self) -> Candidates:
-        found = {}
-        for name in self.free:
-            is_added = bool(self.old.parameters) and name not in self.old.parameters
-            told = self.announcement(name) + self._change_notes(name)
-            if self.changed(name) or is_added or told:
-                found[name] = self._values(name, told)
-        # The surest first, so that a search cut short has tried them.
-        ranked = sorted(found, key=lambda name: not self.changed(name))
-        return {name: found[name] for name in ranked if found[name]}
+        """The surest first, so that a search cut short has tried them."""
+        quoted = [n for n in self.free if re.search(rf"[`'\"]{n}\b|\b{n}=", self.announcement(n))]
+        names = sorted(dict.fromkeys(self.sure() + quoted), key=lambda n: not self.changed(n))
+        found = {n: self._values(n, self.announcement(n) + self._change_notes(n)) for n in names}
+        return {name: values for name, values in found.items() if values}
 
     def automatic(self) -> Candidates:
         """Parameters that the release chooses for itself, where its choice cannot be seen."""
@@ -121,8 +126,7 @@ class Evidence:
             for name in self.free
             if self.new.defaults[name] in (None, "auto")
             and self.after.in_effect.get(name) in (None, "auto")
-            and (options := [o for o in self.new.accepted(name) if o not in (None, "auto")])
-            and len(options) <= _MOST_VALUES  # more is a catalogue, as of metrics, not a choice
+            and (options := [o for o in self.new.choices(name) if o not in (None, "auto")])
         }
 
     def _change_notes(self, name: str) -> str:
@@ -145,9 +149,14 @@ class Evidence:
         values = [v for v in seen if v not in derived] + said
         if name in self.new.options:  # a full list, unlike the docstring's
             values = [v for v in values if not isinstance(v, str) or v in accepted]
-        values = [v for v in values if is_literal(v) and not _PLACEHOLDER.search(str(v))]
+        values = [v for v in values if is_literal(v) and not is_placeholder(v)]
         unchanged = [self.new.defaults[name], self.after.in_effect.get(name, "<unknown>")]
-        return distinct([*values, *derived, *accepted], unchanged)[:_MOST_VALUES]
+        return distinct([*values, *derived, *self.new.choices(name)], unchanged)[:_MOST_VALUES]
+
+
+def is_placeholder(value: Any) -> bool:
+    """Whether it stands in for the real default while that is being changed or removed."""
+    return isinstance(value, str) and (value == "warn" or "deprecat" in value)
 
 
 def is_literal(value: Any) -> bool:

@@ -1,10 +1,11 @@
 """Test whether a changed default is the cause, and find the fewest parameters that undo it."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from itertools import islice, product
 from typing import Any
 
-from harness.explain.candidates import Candidates, Evidence
+from harness.explain.candidates import Candidates, Evidence, is_placeholder
 from harness.explain.case import Case, Verdict, spell_parameters
 from harness.records import Cause
 
@@ -18,7 +19,8 @@ class Search:
     moving: Parameters  # for each parameter that has an effect, its likeliest value
 
 
-def search(case: Case, candidates: Candidates) -> Search:
+def search(case: Case, candidates: Candidates, sure: Container[str] = ()) -> Search:
+    """Try each parameter alone, and the `sure` ones together as well."""
     verdicts: dict[str, list[tuple[Any, Verdict]]] = {name: [] for name in candidates}
 
     def accepted(name: str) -> list[Any]:
@@ -33,7 +35,7 @@ def search(case: Case, candidates: Candidates) -> Search:
                 if verdict == "restored" and _is_old_behaviour(case, {name: values[rank]}):
                     return Search({name: values[rank]}, {})
                 verdicts[name].append((values[rank], verdict))
-        usable = {name: accepted(name) for name in candidates if accepted(name)}
+        usable = {name: accepted(name) for name in candidates if name in sure and accepted(name)}
         is_last = rank + 1 == max(map(len, candidates.values()))
         choices = [[*values, ...] for values in usable.values()]  # `...` leaves it alone
         for chosen in islice(product(*choices), _MOST_COMBINATIONS if is_last else 1):
@@ -84,11 +86,12 @@ def find_default(case: Case) -> Default | None:
     if case.site is None:
         return None
     evidence = Evidence(case)
-    found = search(case, evidence.suspects())
+    found = search(case, evidence.suspects(), evidence.sure())
     if found.restoring:
         return Default(_cause(case, evidence, found.restoring), found.restoring)
     backward = case.reversed()
-    undone = search(backward, Evidence(backward).suspects()).restoring
+    reverse = Evidence(backward)
+    undone = search(backward, reverse.suspects(), reverse.sure()).restoring
     if undone:
         cause = _cause(case, evidence, undone)
         cause.fix = None
@@ -97,10 +100,17 @@ def find_default(case: Case) -> Default | None:
             f"{case.old.release}. No value that {case.new.release} accepts gives the old numbers."
         )
         return Default(cause, undone, on_old_side=True)
-    partial = {name: value for name, value in found.moving.items() if evidence.changed(name)}
-    if partial and _is_old_behaviour(case, partial, strictly=True):
-        return Default(_cause(case, evidence, partial), partial)
-    return None
+    partial = {
+        name: value
+        for name, value in found.moving.items()
+        if evidence.changed(name) and _is_old_behaviour(case, {name: value}, strictly=True)
+    }
+    for name in reversed(list(partial)):  # some only follow from others
+        rest = {other: value for other, value in partial.items() if other != name}
+        sides = [case.new.pinned(case.pin(pins)) for pins in (partial, rest)]
+        if rest and case.differs(*sides) is False:
+            partial = rest
+    return Default(_cause(case, evidence, partial), partial) if partial else None
 
 
 def find_automatic_choice(case: Case) -> tuple[Parameters, Default | None] | None:
@@ -125,12 +135,11 @@ def _cause(case: Case, evidence: Evidence, parameters: Parameters) -> Cause:
     steps = []
     for name, value in parameters.items():
         default, now = evidence.new.defaults.get(name), evidence.after.in_effect.get(name)
+        if isinstance(now, float) and isinstance(default, str):
+            now = default  # the rule's name says more than the number that it gave
         if name not in evidence.old.parameters:
             steps.append(f"{name} is new, and is {default!r} unless given")
-        elif (now := now if default in (None, "warn") or now == default else default) in (
-            None,
-            value,
-        ):
+        elif now is None or now == value or is_placeholder(now):
             steps.append(f"{name} left alone no longer means {value!r}")
         else:
             steps.append(f"the {name} in effect went from {value!r} to {now!r}")

@@ -56,6 +56,12 @@ class FailureInquiry:
                 self._lab.comparer = self._lab.comparer.excusing(edited_parameters(remedy.edits))
                 cause = self._api(breakage, after)
                 cause.verified, cause.fix, cause.drop = True, remedy.fix, list(remedy.drop)
+                if remedy.restores_default and breakage.call:
+                    subject = breakage.call.subject
+                    cause.kind, cause.subject = "default", f"{subject}.{', '.join(remedy.fix)}"
+                    cause.summary = (
+                        f"{subject} no longer defaults to {remedy.words}. {cause.summary}"
+                    )
                 there = [c.name for c in before.calls if breakage.place in (c.made_at, c.place)]
                 return Finding(cause, breakage.place, list(remedy.edits), set(there))
         return None

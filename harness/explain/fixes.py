@@ -53,7 +53,8 @@ def judge_finding(finding: Finding, before: Run, comparer: Comparer) -> Judge:
         if run.status != "ok" and (stopped_short or stopped_there):
             return describe_failure(run)
         moved = found.differences_in(found.family(finding.calls))
-        if not moved and not found.inherited & finding.calls:
+        # Inner calls with other inputs were not compared, which is not the same as agreeing.
+        if not moved and not found.inherited & (calls - outer):
             return ""
         return "other numbers" + (f": {moved[0].summary}" if moved else "")
 

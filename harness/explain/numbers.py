@@ -17,6 +17,7 @@ from harness.running import Scenario
 
 _SLOW_SECONDS = 3  # above this, experiments replay the one call instead of the script
 _MOST_ROUNDS = 40
+_NO_PIN = "No pin was found that undoes this."
 
 
 class NumbersInquiry:
@@ -80,7 +81,8 @@ class NumbersInquiry:
             finding = Finding(self._implementation(case, quick, blame), call.place)
             if choice and case.site:
                 finding.cause.fix = choice[0]
-                finding.cause.summary += f" {spell_parameters(choice[0])} avoids that code."
+                avoidance = f"{spell_parameters(choice[0])} avoids the code that changed."
+                finding.cause.summary = finding.cause.summary.replace(_NO_PIN, avoidance)
                 finding.edits = [SetArguments(case.site, call.subject, choice[0])]
                 finding.calls = case.divergence.family([case.name])
             yield finding
@@ -153,11 +155,11 @@ class NumbersInquiry:
         is_cut_short = any(f"Inside {call.name}," in note for note in case.divergence.new.omitted)
         cause.verified = bool(blame.scikit_learn) and is_proven and not is_cut_short
         what = call.subject + (f".{call.method}" if call.method else "")
-        same = "parameters and dependencies" if blame.scikit_learn else "and parameters"
-        cause.summary = (
-            f"{what} gives other output for the same inputs{', ' if blame.scikit_learn else ' '}"
-            f"{same}. No changed default accounts for it."
+        same = (
+            "inputs, parameters and dependencies" if blame.scikit_learn else "inputs and parameters"
         )
+        moved = case.divergence.differences_in({case.name})[0].summary
+        cause.summary = f"{what} gives other output for the same {same} ({moved}). {_NO_PIN}"
         if blame.scikit_learn is None:
             cause.summary += " A dependency could not be ruled out: no crossed environment ran."
         return cause

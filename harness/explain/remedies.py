@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from harness.explain.candidates import Api, distinct, is_literal, literals, mentions
+from harness.explain.candidates import Api, distinct, is_literal, is_placeholder, literals, mentions
 from harness.explain.case import spell_parameters
 from harness.explain.edits import Edit, MoveImport, Rename, SetArguments
 from harness.explain.lab import Lab, Setup
@@ -19,6 +19,7 @@ _KEYWORD = re.compile(r"unexpected keyword argument '(\w+)'")
 _POSITIONAL = re.compile(r"takes (?:from \d+ to )?(\d+) positional|too many positional")
 _ATTRIBUTE = re.compile(r"'([\w.]+)'(?: object)? has no attribute '(\w+)'")
 _IMPORT = re.compile(r"cannot import name '?(\w+)|No module named '([\w.]+)'")
+_QUOTED_NAME = re.compile(r"[`'\"]+(\w+)")  # a removed name's own farewell message
 _ASSIGNMENT = re.compile(r"(\w+)=('[^']*'|\"[^\"]*\"|[\w.-]*\w)")
 _MOST_OPTIONS = 6
 
@@ -29,6 +30,7 @@ class Remedy:
     edits: tuple[Edit, ...]
     fix: dict[str, Any] = field(default_factory=dict)
     drop: tuple[str, ...] = ()
+    restores_default: bool = False
 
 
 class Breakage:
@@ -53,6 +55,8 @@ class Breakage:
         elif found := _IMPORT.search(message):
             self.subject = found[1] or found[2]
             self.name = self.subject.rpartition(".")[2]
+        elif failure.type == "ImportError" and (found := _QUOTED_NAME.match(message.lstrip())):
+            self.name = self.subject = found[1]
         else:
             there = [c for c in worked.calls if c.place == failure.place]
             self.subject = there[0].subject if there else failure.type
@@ -100,10 +104,24 @@ class Breakage:
 
         if _POSITIONAL.search(self.failure.message):
             names = Api.of(lab, old, call.module, call.subject).parameters
-            for kept in range(min(4, len(names))):
+            for kept in reversed(range(min(4, len(names)))):
                 positional = ("",) * kept + tuple(names[kept:])
                 yield Remedy(f"naming all but {kept} arguments", edit(positional=positional))
             return
+        if not _KEYWORD.search(self.failure.message):
+            # A new default may not go with what the user chose.
+            before = Api.of(lab, old, call.module, call.subject).defaults
+            was = next((c.in_effect for c in self._worked.calls if c.name == call.name), {})
+            changed = {
+                other: was[other]
+                for other, default in api.defaults.items()
+                if other in was and other not in self.given and before.get(other) != default
+                if was[other] != default
+                and is_literal(was[other])
+                and not is_placeholder(was[other])
+            }
+            for fix in distinct([*({key: item} for key, item in changed.items()), changed], [{}]):
+                yield Remedy(spell_parameters(fix), edit(values=fix), fix, restores_default=True)
         if not name:
             return
         value, is_gone = self.given.get(name, "<unknown>"), name not in api.parameters

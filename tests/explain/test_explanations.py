@@ -4,6 +4,8 @@ import json
 import shutil
 import subprocess
 
+import pytest
+
 from tests.support.cli import CASES, harness, write
 
 
@@ -186,3 +188,65 @@ def test_a_result_lost_to_a_caught_error_is_a_change(tmp_path):
     write(tmp_path, "caught.py", script)
     scenario = harness("run", "caught.py", "-r", "1.9.1,1.10.0", cwd=tmp_path).scenario
     assert told(scenario) == [("1.10.0", "api", "LogisticRegression", True)]
+
+
+def test_defaults_that_a_model_rewrites_and_that_feed_each_other(tmp_path):
+    script = """
+        from sklearn.datasets import load_wine
+        from sklearn.ensemble import RandomForestClassifier
+        from sklearn.metrics import classification_report
+        from sklearn.model_selection import KFold
+
+        X, y = load_wine(return_X_y=True)
+        model = RandomForestClassifier()
+        for train, test in KFold(shuffle=True).split(X):
+            predicted = model.fit(X[train], y[train]).predict(X[test])
+        print(model, classification_report(y[test], predicted))
+    """
+    write(tmp_path, "folds.py", script)
+    scenario = harness("run", "folds.py", "-r", "0.21.3,0.22.0", cwd=tmp_path).scenario
+    assert told(scenario) == [
+        ("0.22", "default", "KFold.n_splits", True),
+        ("0.22", "default", "RandomForestClassifier.n_estimators", True),
+    ]
+    assert scenario["patch"]["holds_on"] == ["0.22"]
+
+
+@pytest.mark.parametrize(
+    ("releases", "script", "mended"),
+    [
+        ("0.22.2.post1,0.23.0", "from sklearn.externals import joblib", "import joblib"),
+        (
+            "0.21.3,0.22.0",
+            "from sklearn.preprocessing import Imputer\nImputer().fit_transform([[1]])",
+            "from sklearn.impute import SimpleImputer as Imputer",
+        ),
+        (
+            "0.24.2,1.0.0",
+            "from sklearn.model_selection import KFold\nlist(KFold(2, True, 1).split([1, 2]))",
+            "list(KFold(2, shuffle=True, random_state=1).split([1, 2]))",
+        ),
+    ],
+)
+def test_remedies(tmp_path, releases, script, mended):
+    write(tmp_path, "old.py", script)
+    (change,) = harness("run", "old.py", "-r", releases, cwd=tmp_path).scenario["changes"]
+    (cause,) = change["causes"]
+    assert (cause["fixed_source"], cause["holds_on"]) == (mended, [change["new"]])
+
+
+def test_a_new_default_that_raises_is_a_default(tmp_path):
+    script = """
+        import numpy as np
+        from sklearn.manifold import TSNE
+
+        distances = abs(np.subtract.outer(np.arange(9.0), np.arange(9.0)))
+        print(TSNE(metric="precomputed", perplexity=2, random_state=0).fit_transform(distances))
+    """
+    write(tmp_path, "far.py", script)
+    scenario = harness("run", "far.py", "-r", "1.1.3,1.2.0", cwd=tmp_path).scenario
+    assert told(scenario) == [
+        ("1.2.0", "default", "TSNE.init", True),
+        ("1.2.0", "default", "TSNE.learning_rate", True),
+    ]
+    assert scenario["patch"]["holds_on"] == ["1.2.0"]

@@ -16,7 +16,7 @@ SCRIPTS = {
         import pickle
         import sys
         import warnings
-        from inspect import signature
+        from inspect import getfullargspec, signature
 
         import numpy as np
         from sklearn.base import BaseEstimator, ClassifierMixin, clone
@@ -64,8 +64,8 @@ SCRIPTS = {
             print(Nearest(power=1).fit(X, y).score(X, y))
             print(DecisionTreeClassifier(max_depth=2, random_state=0).fit(X, y).score(X, y))
             forest = RandomForestClassifier(n_estimators=4, n_jobs=2, random_state=0).fit(X, y)
-            print(forest.predict(X[::30]), hasattr(SVC(), "predict_proba"))
-            print(list(signature(SVC.fit).parameters), SVC(C=2), sys.argv, __file__[-11:])
+            print(forest.predict(X[::30]), hasattr(SVC(), "predict_proba"), __file__[-11:])
+            print(getfullargspec(SVC.__init__)[:2], signature(SVC.fit), SVC(C=2), sys.argv)
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
                 warnings.warn("silenced", FutureWarning)

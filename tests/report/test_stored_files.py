@@ -34,7 +34,8 @@ def test_one_changed_value_is_one_short_line_of_a_diff():
     }
 
 
-def test_inner_values_are_stored_only_where_they_changed(tmp_path):
+@pytest.mark.parametrize(("others", "dropped"), [(0, set()), (200, {"fit@1>b"})])
+def test_a_large_run_stores_inner_values_only_where_they_changed(tmp_path, others, dropped):
     def values(moving):
         return {
             "fit@1/a": 1.0,
@@ -42,6 +43,7 @@ def test_inner_values_are_stored_only_where_they_changed(tmp_path):
             "fit@1>c": moving,
             "SVC.score@2>labels": 3,
             "x>0": 4,
+            **{f"print@{line}": line for line in range(others)},
         }
 
     made = scenario("a", run("0.21.3", values=values(1.0)), run("0.22", values=values(2.0)))
@@ -49,8 +51,8 @@ def test_inner_values_are_stored_only_where_they_changed(tmp_path):
     made.changes = [Change(old="0.21.3", new="0.22", severity="values", differences=[moved])]
     write_results(document(made), tmp_path)
     stored = read_document(tmp_path).scenarios[0].runs[0]
-    assert made.runs[0].values.keys() - stored.values.keys() == {"fit@1>b"}
-    assert "part of a change" in stored.omitted[0]
+    assert made.runs[0].values.keys() - stored.values.keys() == dropped
+    assert any("part of a change" in note for note in stored.omitted) == bool(dropped)
 
 
 def test_a_file_saved_again_by_an_editor_reads_the_same(tmp_path):

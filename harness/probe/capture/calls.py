@@ -103,8 +103,9 @@ class Call:
             values = dict(parameters.defaults(function), **passed)
             self.fields["in_effect"] = parameters.in_effect(values, None, local)
         else:
-            role = roles.of_method(model, self.method)
+            role = roles.of_method(model, self.method, output)
         if self.is_fit:
+            recorder.origins.settle(model, passed)
             values = parameters.current(model)
             in_effect = self.fields["in_effect"] = parameters.in_effect(values, model, local)
             recorder.add(self.name, model, None, self.place, call=self.name)
@@ -114,7 +115,9 @@ class Call:
                 recorder.add(name, options, "diagnostic", self.place, call=self.name)
         if isinstance(output, str):
             recorder.note_library_text(output, "")
-        if output is not model and not targets.is_model(output):
+        if hasattr(output, "__next__"):
+            recorder.values.omit(f"{self.name} returns a generator, which was not recorded.")
+        elif output is not model and not targets.is_model(output):
             recorder.add(self.name, output, role, self.place, call=self.name)
         if model is not None and self.top is self:
             recorder.two_feature_models.note(self.name, self.method, model, args[1:])
@@ -122,7 +125,7 @@ class Call:
     def _folds(self, folds: Iterator[Any], generator_state: str) -> Iterator[Any]:
         recorder = self.recorder
         tests: List[Any] = []
-        summary: Dict[str, Any] = {"test_sizes": [], "train_checksum": 0}
+        summary: Dict[str, Any] = {"test_sizes": [], "train_checksums": []}
         recorder.when_finished(lambda: self._record_folds(tests, summary))
         if recorder.interventions.touches_output(self.name):
             with recorder.pause():
@@ -136,7 +139,7 @@ class Call:
                 return
             train, test = (arrays.canonical(part) for part in fold)
             summary["test_sizes"].append(len(test))
-            summary["train_checksum"] = zlib.crc32(train.tobytes(), summary["train_checksum"])
+            summary["train_checksums"].append(zlib.crc32(train.tobytes()))
             rows += len(test)
             if rows <= _MOST_SPLIT_ROWS:
                 tests.append(test.copy())

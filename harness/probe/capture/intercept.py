@@ -18,12 +18,14 @@ _SUSPENDS = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENER
 
 class _Hook:
     def __init__(self, original: Any, handler: Handler) -> None:
-        self.original = original
+        self.original = self.outer = original
         self.handler = handler
 
     def __call__(*args: Any, **kwargs: Any) -> Any:
-        # No named `self`: the function may be given a keyword of that name.
-        return args[0].handler(args[0].original, args[1:], kwargs)
+        hook = args[0]  # no named `self`: the function may be given a keyword of that name
+        if hook.original.__defaults__ is not hook.outer.__defaults__:  # the scenario patched them
+            hook.original.__defaults__ = hook.outer.__defaults__
+        return hook.handler(hook.original, args[1:], kwargs)
 
     def __reduce__(self) -> Tuple[Any, ...]:
         # A user's class that is sent by value to a worker process arrives with no probe in it.
@@ -38,13 +40,28 @@ def intercept(function: Any, handler: Handler) -> Any:
     if any(isinstance(constant, _Hook) for constant in function.__code__.co_consts):
         return function
     original = _with_code(function, function.__code__)
-    code = _trampoline(len(function.__code__.co_freevars), _Hook(original, handler))
+    hook = _Hook(original, handler)
+    code = _trampoline(len(function.__code__.co_freevars), hook)
     if function.__code__.co_flags & _SUSPENDS:
         function = _with_code(function, code)
     else:
         function.__code__ = code
     function.__wrapped__ = original  # `inspect.signature` follows it
+    hook.outer = function
     return function
+
+
+def show_originals_to_inspect() -> None:
+    """`getfullargspec`, unlike `signature`, does not follow `__wrapped__`."""
+    real = inspect.getfullargspec
+
+    @functools.wraps(real)
+    def getfullargspec(func: Any) -> Any:
+        function = func.__init__ if isinstance(func, type) else func  # type: ignore[misc]
+        constants = getattr(getattr(function, "__code__", None), "co_consts", ())
+        return real(next((c.original for c in constants if isinstance(c, _Hook)), func))
+
+    inspect.getfullargspec = getfullargspec
 
 
 def _with_code(function: Any, code: types.CodeType) -> Any:

@@ -1,7 +1,7 @@
 """Where each estimator came from, kept beside it so that its pickle stays as it was."""
 
 import weakref
-from typing import Any, Dict, Optional, Sequence, Tuple
+from typing import Any, Container, Dict, Optional, Sequence, Tuple
 
 from . import parameters
 from .places import Place
@@ -15,6 +15,8 @@ class Origin:
         self.given = given  # the names of the parameters that the user passed
         self.pinned = pinned  # and of those that an experiment added
         self.fitted_by: Optional[str] = None
+        # What the model itself made of its defaults: some replace "warn" as they go.
+        self.standard: Dict[str, Any] = {}
 
 
 class Origins:
@@ -38,13 +40,25 @@ class Origins:
     def inherit(self, clone: Any, model: Any) -> None:
         origin = self.get(model)
         if origin is not None and clone is not model:
-            self.set(clone, Origin(origin.place, origin.given, origin.pinned))
+            inherited = Origin(origin.place, origin.given, origin.pinned)
+            inherited.standard = origin.standard
+            self.set(clone, inherited)
+
+    def settle(self, model: Any, chosen: Container[str]) -> None:
+        """Whatever the model has just done to its other parameters was not the user's choice."""
+        origin = self.get(model)
+        if origin is not None:
+            own = {k: v for k, v in parameters.current(model).items() if k not in chosen}
+            origin.standard = dict(origin.standard, **own)
 
     def chosen(self, model: Any) -> Dict[str, Any]:
-        origin = self.get(model)
+        """What the user passed to the constructor, or has set since."""
+        origin, current = self.get(model), parameters.current(model)
         if origin is None:
-            return parameters.current(model)  # a library chose them all
-        return parameters.chosen(model, origin.given, origin.pinned)
+            return current  # a library chose them all
+        standard = dict(parameters.defaults(type(model).__init__), **origin.standard)
+        names = {*origin.given, *parameters.changed(model, standard)}.difference(origin.pinned)
+        return {name: value for name, value in current.items() if name in names}
 
     def describe(self, model: Any) -> Tuple[Dict[str, Any], Optional[str]]:
         origin = self.get(model)

@@ -39,14 +39,13 @@ def current(model: Any) -> Dict[str, Any]:
     return {name: own[name] for name in defaults(type(model).__init__) if name in own}
 
 
-def chosen(model: Any, given: Sequence[str], pinned: Sequence[str]) -> Dict[str, Any]:
-    """What was passed to the constructor or set since, as a search does."""
-    standard = defaults(type(model).__init__)
-    return {
-        name: value
+def changed(model: Any, standard: Dict[str, Any]) -> List[str]:
+    """The parameters that no longer have their `standard` value, as after a search has set them."""
+    return [
+        name
         for name, value in current(model).items()
-        if name not in pinned and (name in given or not _is_default(value, standard[name]))
-    }
+        if name not in standard or not _is_default(value, standard[name])
+    ]
 
 
 def _is_default(value: Any, default: Any) -> bool:

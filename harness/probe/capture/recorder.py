@@ -82,7 +82,7 @@ class Recorder:
         pins = self.interventions.pins(subject, place, given)
         self.origins.set(model, Origin(place, list(given), list(pins)))
         try:
-            return init(*args, **dict(kwargs, **pins))
+            init(*args, **dict(kwargs, **pins))
         except Exception as error:
             name = self.numbered(f"{subject}@{place and self.places.label(place)}")
             module = targets.public_module.get(subject, "")
@@ -90,6 +90,8 @@ class Recorder:
             self._calls.append(dict(where, name=name, subject=subject, module=module, raised=True))
             self.note_raised(error, name)
             raise
+        self.origins.settle(model, given)
+        return None
 
     def clone(self, _: str, clone: Any, args: Args, kwargs: Kwargs) -> Any:
         copy = clone(*args, **kwargs)
@@ -194,7 +196,7 @@ class Recorder:
                 if call.model is None:
                     role = roles.of_function(call.method, function.__module__)
                 else:
-                    role = roles.of_method(call.model, call.method)
+                    role = roles.of_method(call.model, call.method, output)
                 for path, leaf in leaves.leaves(output, fitted=False):
                     self.values.append(f"{site}#later{path}", leaf, role, call.place)
         return output

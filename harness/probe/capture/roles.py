@@ -2,7 +2,7 @@
 
 from typing import Any
 
-_DIAGNOSTICS = ("/n_iter_", "/t_", "/n_steps_")
+_DIAGNOSTICS = ("/n_iter_", "/t_", "/n_steps_", "/dual_gap_", "/iter_offset_")
 _BY_METHOD = {
     "score": "score",
     "split": "split",
@@ -21,12 +21,13 @@ _BY_PACKAGE = {
 _SPLITTING = ("train_test_split", "shuffle", "resample")
 
 
-def of_method(model: Any, method: str) -> str:
+def of_method(model: Any, method: str, output: Any) -> str:
     if method in ("predict", "fit_predict"):
         if _clusters(model):
             return "clusters"
         # Outlier detectors have no classes, but their output is labels too.
-        is_labels = _ask(model, "classes_") is not None or _ask(model, "contamination") is not None
+        is_labels = getattr(getattr(output, "dtype", None), "kind", "") in ("i", "U", "O", "b")
+        is_labels = is_labels or has_classes(model)
         return "labels" if is_labels else "predicted"
     return _BY_METHOD.get(method, "predicted")
 
@@ -57,8 +58,8 @@ def _clusters(model: Any) -> bool:
     return any(base.__name__ in ("ClusterMixin", "BaseMixture") for base in type(model).__mro__)
 
 
-def _ask(model: Any, name: str) -> Any:
+def has_classes(model: Any) -> bool:
     try:
-        return getattr(model, name, None)
-    except Exception:  # a property of a model that is not fitted that way
-        return None
+        return model.classes_[0] is not None  # older regression trees have `[None]`
+    except Exception:  # also a property of a model that was not fitted that way
+        return False

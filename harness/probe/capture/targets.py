@@ -6,7 +6,7 @@ import sys
 import types
 from typing import TYPE_CHECKING, Any, Callable, Dict, List, Optional, Tuple
 
-from .intercept import Handler, intercept
+from .intercept import Handler, intercept, show_originals_to_inspect
 
 if TYPE_CHECKING:
     from .recorder import Recorder
@@ -30,6 +30,7 @@ public_module: Dict[str, str] = {}  # where each class and function is meant to 
 def install() -> None:
     if not any(isinstance(finder, _Finder) for finder in sys.meta_path):
         sys.meta_path.insert(0, _Finder())
+        show_originals_to_inspect()
 
 
 def report_to(recorder: "Recorder") -> None:

@@ -5,6 +5,7 @@ import functools
 import sys
 from typing import Any, Iterator, List, Sequence, Set, Tuple
 
+from ..capture.roles import has_classes
 from ..capture.targets import is_model
 from . import arrays
 
@@ -123,6 +124,8 @@ class _Walk:
                 continue
             if depth > 1 and name == "feature_importances_":
                 continue  # computed on demand from the trees, which are recorded
+            if name == "n_support_" and not has_classes(model):
+                continue  # it counts by class, and older releases leave it uninitialised
             value = None
             with contextlib.suppress(Exception):  # a property that does not apply to this fit
                 value = getattr(model, name)
@@ -188,7 +191,7 @@ def _pandas(path: str, table: Any) -> Leaves:
 def _tree(model: Any) -> Leaves:
     tree = model.tree_
     value = tree.value
-    if hasattr(model, "classes_"):
+    if has_classes(model):
         # Leaves hold counts on some releases and shares on others; the tree is the same.
         totals = value.sum(axis=-1, keepdims=True)
         value = value / (totals + (totals == 0))

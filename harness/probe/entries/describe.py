@@ -59,7 +59,9 @@ def _homes(names: List[str]) -> Dict[str, List[str]]:
         with contextlib.suppress(Exception):
             module = importlib.import_module(path)
             for name in names:
-                if hasattr(module, name):
+                member = getattr(module, name, None)
+                origin = getattr(member, "__module__", getattr(member, "__name__", ""))
+                if str(origin).startswith("sklearn."):  # not a package that it merely imports
                     homes[name].append(path)
             pending += [
                 f"{path}.{child}"

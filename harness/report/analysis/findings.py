@@ -120,9 +120,10 @@ def _keys(change: Change) -> list[tuple[object, ...]]:
     # All unstable results are one finding: no release is to blame for them.
     boundary = () if change.severity == "unstable" else (change.old, change.new)
     causes = [(cause.kind, cause.subject) for cause in change.causes if cause.kind != "unexplained"]
-    if not causes:
-        return [(*boundary, change.accepted, state_of(change))]
-    return [(*boundary, change.accepted, cause) for cause in causes]
+    keys: list[object] = [*causes] or [state_of(change)]
+    if change.severity == "broken":  # the same error, whether or not it was looked into each time
+        keys.append(change.summary)
+    return [(*boundary, change.accepted, key) for key in keys]
 
 
 def _reasons(group: list[Occurrence]) -> list[Reason]:
