@@ -1,5 +1,6 @@
 """Turn the text of a CSV column into numbers, as they are written in different countries."""
 
+import contextlib
 import functools
 import re
 from collections.abc import Collection
@@ -12,6 +13,7 @@ from harness.models.survey import Kind
 from harness.models.tables import Table
 
 _MISSING = {"", "#n/a", "<na>", "n/a", "na", "nan", "none", "null"}
+_SAMPLED_CELLS = 50_000  # for the decimal mark
 _TRUTHS = {"true": True, "false": False}
 _SPACING = str.maketrans({"\u2212": "-", " ": "", "\xa0": "", "\u202f": "", "'": ""})
 # For each decimal mark, the numbers that are valid with it.
@@ -35,6 +37,10 @@ class Cells:
         cells = self._table.columns[at]
         if not self._table.lines:
             return cells  # the format has types of its own
+        if kind != "text" and self._file_mark != ",":
+            for plain in (np.int64, np.float64):
+                with contextlib.suppress(ValueError, OverflowError):
+                    return cells.astype(plain)
         spellings = {
             cell for cell in set(cells) if cell in categories or cell.lower() not in _MISSING
         }
@@ -67,7 +73,7 @@ class Cells:
         found = {
             marks[0]
             for column in self._table.columns
-            for cell in set(column[:2000])
+            for cell in set(column[: _SAMPLED_CELLS // len(self._table.columns) + 1])
             if len(marks := _marks(cell.translate(_SPACING))) == 1
         }
         return found.pop() if len(found) == 1 else None

@@ -82,9 +82,10 @@ def _by_name(table: Table, model: Model) -> list[int | None]:
     names, wanted = table.names or [], model.names or []
     exact: dict[str, list[int]] = {}
     similar: dict[str, list[int]] = {}
+    spoken_for = set(wanted)
     for at, name in enumerate(names):
         exact.setdefault(name, []).append(at)
-        if name not in wanted:
+        if name not in spoken_for:
             similar.setdefault(loose(name), []).append(at)
     positions: list[int | None] = []
     missing = []
@@ -96,7 +97,7 @@ def _by_name(table: Table, model: Model) -> list[int | None]:
             missing.append(name)
         positions.append(found[0] if found else None)
     if missing:
-        others = [name for at, name in enumerate(names) if at not in positions]
+        others = [names[at] for at in sorted(set(range(len(names))).difference(positions))]
         hint = f" Its other columns are {_listed(others)}." if others else ""
         raise UsageError(
             f"{table.path} lacks columns that {model.name} was fitted on: {_listed(missing)}."

@@ -103,6 +103,9 @@ def settle(
     if table is not None and not on_data:
         raise _rejected(runner, scenario, release, fed, mismatches, table)
     notes = _input_notes(table, [name for name in settled if name not in on_data])
+    notes += [str(error) for name, error in mismatches.items() if name not in on_data]
+    if table and table.names and any(not m.names and len(m.kinds) > 1 for m in models):
+        notes.append("Where a model does not know its columns' names, they go by position.")
     questions = []
     for name, found in settled.items():
         problems = [f"{method} ({one_line(why, 200)})" for method, why in found.problems.items()]

@@ -55,12 +55,17 @@ def judge(model: str, truth: Run, run: Run, comparer: Comparer) -> SavedModelCel
         cell.detail = run.reason.partition("\n")[0]
     elif not answers:
         cell.detail = f"there is no answer from {truth.release} to compare with"
+        if truth.status != "ok":
+            cell.detail += f": it {describe_failure(truth)}"
     elif error:
         method, message, _ = error
         cell.verdict = "does not load" if method == "load" else "fails in use"
         cell.detail = message if method == "load" else f"{method} raises {message}"
     elif not run.values.keys() >= set(answers):
-        cell.verdict = "fails in use" if LOADED in run.output else "does not load"
+        if LOADED not in run.output:
+            cell.verdict = "does not load"
+        elif run.status == "crashed":  # an exception that no method raised is not the model's
+            cell.verdict = "fails in use"
         cell.detail = f"it {describe_failure(run)}"
     elif differences := comparer.differences(truth, run):
         cell.verdict = "differs"

@@ -39,7 +39,13 @@ def test_a_forest_from_1_3_differs_then_fails_then_does_not_load(make, tmp_path)
     assert "AttributeError" in details["1.6.1"]
     assert "monotonic_cst" in details["1.6.1"]
     assert details["1.10.0"].startswith("TypeError")
-    assert "predict_proba moved by up to 19 (1 to 19.7)" in details["1.4.0"]
+    plainly = """
+        import joblib
+        print("%.3g" % joblib.load("forest.joblib").predict_proba(X).max())
+    """
+    largest = make("1.4.0", tmp_path, plainly).strip()
+    assert float(largest) > 19  # as a probability
+    assert f"(1 to {largest})" in details["1.4.0"]
     assert details["1.5.2"] == details["1.4.0"]
     assert result.document["command"] == "model"
     assert "The last safe release is 1.3.2" in result.stdout

@@ -58,7 +58,7 @@ def run_in_sequence(model: Any) -> None:
 
 
 def record(recorder: Recorder, name: str, model: Any, method: str, output: Any) -> None:
-    role = roles.of_method(model, method)
+    role = roles.of_method(model, method, output)
     # A saved model has no licence to renumber its clusters.
     recorder.values.put(name, output, "labels" if role == "clusters" else role, None, call=name)
 
