@@ -151,6 +151,6 @@ def _route(event: str, name: str) -> Handler:
     def handle(original: Any, args: Tuple[Any, ...], kwargs: Dict[str, Any]) -> Any:
         if _recorder is None:
             return original(*args, **kwargs)
-        return getattr(_recorder, event)(name, original, args, kwargs)
+        return getattr(_recorder.observer, event)(name, original, args, kwargs)
 
     return handle

@@ -64,7 +64,7 @@ class _Walk:
             yield from self._mapping(path, value, depth)
         elif isinstance(value, (set, frozenset)):
             yield from self._sequence(path, sorted(value, key=str), depth)
-        elif isinstance(value, (list, tuple, range)):
+        elif isinstance(value, (list, tuple)):
             yield from self._sequence(path, value, depth)
 
     def _mapping(self, path: str, value: Any, depth: int) -> Leaves:
