@@ -1,0 +1,38 @@
+"""Imports go one way, and the host and the probe stay apart."""
+
+import ast
+
+import pytest
+
+from tests.support.cli import REPOSITORY
+
+LAYERS = [
+    *("errors", "cache", "records", "releases", "environments", "project", "probe", "running"),
+    *("compare", "explain", "report", "gate", "library", "atlas", "models", "commands", "cli"),
+]
+PACKAGE = REPOSITORY / "harness"
+
+
+def imports_of(layer):
+    for path in [*PACKAGE.glob(f"{layer}.py"), *PACKAGE.glob(f"{layer}/**/*.py")]:
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                yield from (alias.name.split(".") for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                yield from ([*node.module.split("."), alias.name] for alias in node.names)
+
+
+def test_every_folder_has_its_place():
+    found = {path.stem for path in PACKAGE.iterdir() if path.is_dir() or path.suffix == ".py"}
+    assert {name for name in found if not name.startswith("_")} == set(LAYERS)
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_imports_go_one_way(layer):
+    used = {parts[1] for parts in imports_of(layer) if parts[0] == "harness"}
+    assert used <= (set() if layer == "probe" else set(LAYERS[: LAYERS.index(layer) + 1]))
+
+
+@pytest.mark.parametrize("layer", [layer for layer in LAYERS if layer != "probe"])
+def test_the_host_neither_imports_scikit_learn_nor_unpickles(layer):
+    assert {parts[0] for parts in imports_of(layer)}.isdisjoint({"sklearn", "joblib", "pickle"})
