@@ -8,7 +8,7 @@ from harness.compare import Comparer
 from harness.models.grid import Grid
 from harness.records import Document
 from harness.releases import Release
-from harness.report.text import count
+from harness.report.text import count, listing
 from harness.running import Scenario
 
 
@@ -38,8 +38,11 @@ def add_saved_models(
         result.saved_models = grid.cells(releases)
         if grid.left_out:
             result.notes.append(f"Not saved: {count(grid.left_out, 'further fit')}.")
+        if grid.unfinished:
+            where = listing([release.version for release in sorted(grid.unfinished)])
+            result.notes.append(f"No model was saved on {where}, where it did not finish.")
     verdicts = {cell.verdict for result in document.scenarios for cell in result.saved_models}
     if not verdicts - {"not run"}:
         document.notes.append("No model was saved and loaded: none was fitted that can be.")
     elif verdicts == {"same"}:
-        document.notes.append("Every saved model answers the same wherever it is loaded.")
+        document.notes.append("Every model that was saved answers the same wherever it is loaded.")

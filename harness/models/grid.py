@@ -44,9 +44,12 @@ class Grid:
         self._from_main: set[str] = set()
         self._parts: dict[tuple[str, Release], Run] = {}
         self.left_out = 0
+        self.unfinished: list[Release] = []  # where the run that saves gave nothing
 
     def save(self, release: Release) -> None:
         outcome = self._runner.run(replace(self._scenario, entry="model_saving"), release)
+        if outcome.run.status != "ok":
+            self.unfinished.append(release)
         result = outcome.result or {"models": [], "from_main": [], "more": 0}
         self._saved[release] = [_Saved(each["name"], release, each) for each in result["models"]]
         self._from_main.update(result["from_main"])

@@ -1,6 +1,6 @@
 """The packages and the Python to read a file with, which are often newer than its release."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from harness.environments import Environment, Environments, Needs
@@ -10,8 +10,9 @@ from harness.models.files import ModelFile
 from harness.releases import Release
 
 _PROTOCOL_5 = 8  # the minor of the first Python that reads it
+_NEWEST_PANDAS = 3
 _SHAPING = ("joblib", "numpy", "pandas", "scipy")  # those whose version shows in a pickle
-# The first version that writes a name, and the last series before the format moves on again.
+# How a name starts, and the first series of a package that writes it so.
 _WRITERS = (
     ("numpy._core.", "numpy", (2, 0)),
     ("scipy.sparse._", "scipy", (1, 8)),
@@ -54,12 +55,21 @@ def candidates(
     for python in dict.fromkeys([*([own] if own in pythons else pythons[:1]), *pythons[-1:]]):
         stack = base if python == own else replace(base, python=python)
         yield replace(stack, pins=tuple(nearest.values()))
-        # A pin frees its package from the release's day, so these are the newest that fit.
-        numpy = "numpy>=2" if "numpy" in least else "numpy<2"
-        pandases = ["pandas<2", "pandas<3", "pandas>=3"] if file.refers_to("pandas") else [""]
-        for pandas in pandases:
-            pins = nearest | {"joblib": "joblib>0", "numpy": numpy, "pandas": pandas}
-            yield replace(base, python=python, pins=tuple(filter(None, pins.values())))
+        for later in _later_stacks(file, usual.packages):
+            yield replace(base, python=python, pins=tuple((nearest | later).values()))
+
+
+def _later_stacks(file: ModelFile, usual: Mapping[str, str]) -> Iterator[dict[str, str]]:
+    """A pin that rules out the release day's version gets the newest one that fits."""
+    is_numpy_2 = file.refers_to("numpy._core.") or _series(usual["numpy"]) >= (2, 0)
+    numpy = "numpy>=2" if is_numpy_2 else "numpy<2"
+    yield {"numpy": f"{numpy},>{usual['numpy']}"}
+    if file.refers_to("pandas") and "pandas" in usual:
+        first = _series(usual["pandas"])[0]
+        for major in range(max(first, 1), max(first, _NEWEST_PANDAS) + 1):
+            yield {"numpy": numpy, "pandas": f"pandas>={major},<{major + 1},>{usual['pandas']}"}
+    if file.refers_to("scipy."):
+        yield {"numpy": numpy, "scipy": f"scipy>{usual['scipy']}"}
 
 
 def upgraded(
