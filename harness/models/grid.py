@@ -82,12 +82,12 @@ class Grid:
             return
         run = self._runner.run(self._loading(batch, release), release).run
         if run.status == "crashed" and len(batch) > 1:
-            # One model can take the process down, and with it the verdicts of the others.
+            # Where the probe cannot fork, one model takes the others' verdicts down with it.
             self._load(batch[: len(batch) // 2], release)
             self._load(batch[len(batch) // 2 :], release)
             return
         for saved in batch:
-            self._parts[saved.key, release] = part_of(run, saved.key, saved.model)
+            self._parts[saved.key, release] = part_of(run, saved.key, saved.model.partition("@")[0])
 
     def _loading(self, batch: list[_Saved], release: Release) -> Scenario:
         scenario, code = self._scenario, None
@@ -103,5 +103,5 @@ class Grid:
             else:
                 model |= {"inputs": saved.found["inputs"], "methods": saved.found["methods"]}
             files.append({**saved.found["file"], "models": [model]})
-        options = {"definitions": code or "", "files": files}
+        options = {"definitions": code or "", "files": files, "apart": True}
         return replace(scenario, entry="model_answers", options=options)

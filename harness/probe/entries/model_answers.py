@@ -3,43 +3,60 @@
 Each of `files` has `models`: a name, `inputs` and `methods` for each model in it. A model with
 `candidates` in place of inputs is where it was saved, and settles which inputs and methods count.
 With `strict`, the run ends in the first error. With `watch`, each step's output is recorded too.
+With `apart`, the run survives a file that crashes the interpreter, and returns nothing but values.
 """
 
-from typing import Any, Dict, List
+from typing import Any, Callable, Dict, List
 
 import numpy as np
 
 from ..capture.recorder import Recorder
 from ..encoding import arrays
-from ..models import LOADED, answers, inputs, loading, parts
+from ..models import LOADED, answers, inputs, isolation, loading, parts
+
+
+class Crash(Exception):
+    pass
 
 
 def run(job: Dict[str, Any], recorder: Recorder) -> Dict[str, Any]:
     options = job["options"]
     errors: List[Exception] = []
     results: Dict[str, Any] = {}
+
+    def examine(file: Any, on_loaded: Callable[[], None]) -> None:
+        try:
+            models = dict(parts.models_in(loading.load(file, job)))
+        except Exception as error:
+            errors.append(error)
+            step = loading.class_that_failed(error)
+            for wanted in file["models"]:
+                answers.record_error(recorder, wanted["name"] + ".load", error, step)
+            return
+        on_loaded()
+        for wanted in file["models"]:
+            name = wanted["name"]
+            model = models.get(name) if "path" in file else next(iter(models.values()), None)
+            answers.run_in_sequence(model)
+            if "candidates" in wanted:
+                results[name] = _settle(job, recorder, model, wanted)
+                continue
+            if options.get("watch"):
+                results[name] = answers.watch_steps(recorder, name, model)
+            errors.extend(_ask(job, recorder, model, wanted))
+
+    def note_crash(file: Any, has_loaded: bool, ending: str) -> None:
+        for wanted in file["models"]:
+            for method in wanted.get("methods", ()) if has_loaded else ["load"]:
+                answers.record_error(recorder, f"{wanted['name']}.{method}", Crash(ending), None)
+
     with recorder.pause():
         loading.enter_project(job)
-        for file in options["files"]:
-            try:
-                models = dict(parts.models_in(loading.load(file, job)))
-            except Exception as error:
-                errors.append(error)
-                step = loading.class_that_failed(error)
-                for wanted in file["models"]:
-                    answers.record_error(recorder, wanted["name"] + ".load", error, step)
-                continue
-            print(LOADED, flush=True)
-            for wanted in file["models"]:
-                name = wanted["name"]
-                model = models.get(name) if "path" in file else next(iter(models.values()), None)
-                answers.run_in_sequence(model)
-                if "candidates" in wanted:
-                    results[name] = _settle(job, recorder, model, wanted)
-                    continue
-                if options.get("watch"):
-                    results[name] = answers.watch_steps(recorder, name, model)
-                errors += _ask(job, recorder, model, wanted)
+        if options.get("apart") and isolation.IS_POSSIBLE:
+            isolation.each_apart(options["files"], examine, recorder.values, note_crash)
+        else:
+            for file in options["files"]:
+                examine(file, lambda: print(LOADED, flush=True))
     if errors and options.get("strict"):
         raise errors[0]
     return results
