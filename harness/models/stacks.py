@@ -64,12 +64,12 @@ def _later_stacks(file: ModelFile, usual: Mapping[str, str]) -> Iterator[dict[st
     is_numpy_2 = file.refers_to("numpy._core.") or _series(usual["numpy"]) >= (2, 0)
     numpy = "numpy>=2" if is_numpy_2 else "numpy<2"
     yield {"numpy": f"{numpy},>{usual['numpy']}"}
+    yield {"numpy": numpy, "scipy": f"scipy>{usual['scipy']}"}  # an old SciPy holds NumPy back
     if file.refers_to("pandas") and "pandas" in usual:
         first = _series(usual["pandas"])[0]
         for major in range(max(first, 1), max(first, _NEWEST_PANDAS) + 1):
-            yield {"numpy": numpy, "pandas": f"pandas>={major},<{major + 1},>{usual['pandas']}"}
-    if file.refers_to("scipy."):
-        yield {"numpy": numpy, "scipy": f"scipy>{usual['scipy']}"}
+            pandas = f"pandas>={major},<{major + 1},>{usual['pandas']}"
+            yield {"numpy": numpy, "scipy": f"scipy>={usual['scipy']}", "pandas": pandas}
 
 
 def upgraded(

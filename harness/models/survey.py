@@ -19,10 +19,16 @@ class Model(Struct):
     methods: list[str]
     steps: list[Step]
     is_custom: bool = False  # it holds a class or function that may take any columns
+    has_learned: bool = True
     names: list[Any] | None = None  # of its columns, if it knows them
     kinds: list[Kind] = []  # one for each column; empty if it does not even know how many
     flat: bool = False  # it takes a list, such as of texts, not a table
     synthetic: list[Packed] = []
+
+    @property
+    def is_unfitted(self) -> bool:
+        """A transformer may need no fit, and a class of the user's may keep it anywhere."""
+        return "predict" in self.methods and not (self.has_learned or self.is_custom)
 
     def step(self, path: str) -> Step:
         return next((step for step in self.steps if step.path == path), self.steps[0])

@@ -78,6 +78,10 @@ def survey(
 def settle(
     runner: Runner, scenario: Scenario, release: Release, models: list[Model], data: Path | None
 ) -> Truth:
+    unfitted = [model.name for model in models if model.is_unfitted]
+    if len(unfitted) == len(models):
+        raise UsageError(f"{unfitted[0]} was never fitted. Save it after calling `fit`.")
+    models = [model for model in models if not model.is_unfitted]
     table = None
     if data is not None:
         names = [name for model in models for name in model.names or ()]
@@ -88,8 +92,8 @@ def settle(
     candidates = {model.name: fed.get(model.name, []) + model.synthetic for model in models}
     if lacking := [name for name, found in candidates.items() if not found]:
         raise mismatches.get(lacking[0]) or UsageError(
-            f"{lacking[0]} does not say what inputs it takes, or was never fitted, so there is no "
-            f"verdict. {_ASK_FOR_DATA}"
+            f"{lacking[0]} does not say what inputs it takes, so there is no verdict. "
+            f"{_ASK_FOR_DATA}"
         )
     asked = [{"name": name, "candidates": found} for name, found in candidates.items()]
     outcome = runner.run(_asking(scenario, asked), release)
@@ -106,6 +110,8 @@ def settle(
     notes += [str(error) for name, error in mismatches.items() if name not in on_data]
     if table and table.names and any(not m.names and len(m.kinds) > 1 for m in models):
         notes.append("Where a model does not know its columns' names, they go by position.")
+    if unfitted:
+        notes.append(f"Left out, since never fitted: {listing(unfitted, 8)}.")
     questions = []
     for name, found in settled.items():
         problems = [f"{method} ({one_line(why, 200)})" for method, why in found.problems.items()]

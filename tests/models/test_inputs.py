@@ -39,6 +39,8 @@ def folder(make, tmp_path_factory):
         dump(DecisionTreeRegressor(max_depth=5).fit(X, np.arange(len(X))), "tree.pkl")
         print(pickle.load(open("tree.pkl", "rb")).get_n_leaves())
         dump(Ridge(), "unfitted.pkl")
+        dump({"template": Ridge(), "best": Ridge().fit(X, y)}, "mixed.pkl")
+        dump(FunctionTransformer(np.sqrt), "stateless.pkl")
         del sklearn.base.BaseEstimator.__getstate__
         dump(Ridge().fit(X, y), "unmarked.pkl")
     """
@@ -74,7 +76,14 @@ def test_data_that_the_original_rejects_gives_no_verdict(folder):
 
 
 def test_a_model_that_knows_nothing_asks_for_data(folder):
-    assert "--data" in model(folder, "unfitted.pkl", status=2).stderr
+    assert "--data" in model(folder, "stateless.pkl", status=2).stderr
+
+
+def test_an_unfitted_model_is_no_part_of_a_verdict(folder):
+    assert "never fitted" in model(folder, "unfitted.pkl", status=2).stderr
+    result = model(folder, "mixed.pkl")
+    assert [cell["model"] for cell in result.scenario["saved_models"]] == ["best"]
+    assert "never fitted: template" in result.stdout
 
 
 def test_an_unrecorded_release_must_be_given(folder):

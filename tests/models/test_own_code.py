@@ -57,18 +57,16 @@ def test_a_file_that_runs_other_code_needs_trust(make, tmp_path):
         from sklearn.linear_model import Ridge
         class Marker:
             def __reduce__(self):
-                return os.mkdir, ({str(marker)!r},)
+                return os.makedirs, ({str(marker)!r}, 0o777, True)
         ridge = Ridge().fit(X, y)
-        dump(ridge, "plain.pkl")
         ridge.extra = Marker()
         dump(ridge, "model.pkl")
-        del Marker.__reduce__
     """
     make("1.3.2", tmp_path, code)
     result = harness("model", "model.pkl", "-r", "1.3.2", cwd=tmp_path, status=2)
-    assert ".mkdir" in result.stderr
+    assert "os.makedirs" in result.stderr
     assert not marker.exists()
-    harness("model", "model.pkl", "-r", "1.3.2", "--trust", cwd=tmp_path, status=None)
+    harness("model", "model.pkl", "-r", "1.3.2", "--trust", cwd=tmp_path)
     assert marker.exists()
 
 

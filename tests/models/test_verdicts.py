@@ -158,16 +158,25 @@ def test_a_dependency_is_not_blamed_on_scikit_learn(make, tmp_path):
     assert "step 'shift'" in cause["summary"]
 
 
-def test_a_file_from_a_later_python_and_joblib_is_read_with_them(make, tmp_path):
+def test_a_file_from_a_later_python_joblib_and_numpy_is_read_with_them(make, tmp_path):
     code = """
         import joblib
         from sklearn.linear_model import Ridge
-        joblib.dump(Ridge().fit(X, y), "ridge.joblib", protocol=5)
+        # NumPy 1.24 changed how a generator is pickled, and no name in the file shows it.
+        ridge = Ridge(solver="svd", random_state=np.random.RandomState(0))
+        joblib.dump(ridge.fit(X, y), "ridge.joblib", protocol=5)
     """
-    make("1.0.2", tmp_path, code, python="3.10", pins=("joblib==1.2.0",))
+    make(
+        "1.0.2",
+        tmp_path,
+        code,
+        python="3.10",
+        pins=("joblib==1.2.0", "numpy==1.26.4", "scipy==1.11.3"),
+    )
     result = harness("model", "ridge.joblib", "-r", "1.1.0", cwd=tmp_path)
     for run in result.scenario["runs"]:
         assert run["packages"]["joblib"] == "1.2.0"
+        assert run["packages"]["numpy"] >= "1.24"
         assert not run["python"].startswith("3.7")
 
 

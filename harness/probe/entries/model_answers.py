@@ -36,7 +36,8 @@ def run(job: Dict[str, Any], recorder: Recorder) -> Dict[str, Any]:
         on_loaded()
         for wanted in file["models"]:
             name = wanted["name"]
-            model = models.get(name) if "path" in file else next(iter(models.values()), None)
+            # A lone model goes by its class, which a release may have renamed.
+            model = next(iter(models.values())) if len(models) == 1 else models.get(name)
             answers.run_in_sequence(model)
             if "candidates" in wanted:
                 results[name] = _settle(job, recorder, model, wanted)

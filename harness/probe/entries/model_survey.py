@@ -21,6 +21,7 @@ def _survey(name: str, model: Any, folder: str) -> Dict[str, Any]:
         "name": name,
         "methods": parts.methods_of(model),
         "is_custom": any(_is_custom(step) for _, step in steps),
+        "has_learned": any(key.endswith("_") for _, step in steps for key in parts.state(step)),
         "steps": [
             {"path": path, "kind": type(step).__name__, "holds": parts.classes_inside(step, ids)}
             for path, step in steps
