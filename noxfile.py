@@ -11,6 +11,7 @@ sys.path.insert(0, str(ROOT))
 
 # Needs only what nox itself depends on, so sessions can be listed before anything is installed.
 from harness.releases import Catalogue  # noqa: E402
+from harness.releases.spec import exact_spec  # noqa: E402
 
 # The sessions share one environment for the host. The harness builds those of the releases.
 nox.options.default_venv_backend = "none"
@@ -45,9 +46,8 @@ def matrix(session: nox.Session) -> None:
 @nox.parametrize("version", [nox.param(r.version, id=r.version) for r in Catalogue().defaults()])
 def release(session: nox.Session, version: str) -> None:
     """Run the bundled scenarios on one release."""
-    exact = version if version.count(".") > 1 else f"{version}.0"  # "0.22" would be the series
     out = f".nox/results/{version}"
-    run_module(session, "harness", "run", "-r", exact, "--out", out, *session.posargs)
+    run_module(session, "harness", "run", "-r", exact_spec(version), "--out", out, *session.posargs)
 
 
 @nox.session

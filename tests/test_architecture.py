@@ -7,7 +7,17 @@ import pytest
 from tests.support.cli import REPOSITORY
 
 LAYERS = [
-    *("errors", "cache", "records", "releases", "environments", "project", "probe", "running"),
+    *(
+        "errors",
+        "text",
+        "cache",
+        "records",
+        "releases",
+        "environments",
+        "project",
+        "probe",
+        "running",
+    ),
     *("compare", "explain", "report", "gate", "library", "atlas", "models", "commands", "cli"),
 ]
 PACKAGE = REPOSITORY / "harness"

@@ -80,7 +80,7 @@ class Workshop:
         return Feeding(found)
 
     def _offers(self, release: Release) -> list[Offer]:
-        outcome = self._runner.run(replace(self._blank, entry="survey"), release)
+        outcome = self._runner.run(replace(self._blank, entry="atlas.survey"), release)
         if outcome.trouble:
             # If it were built later after all, what it lacks would be taken for broken.
             raise WorkError(f"scikit-learn {release} was not run. {outcome.trouble}")

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Sequence
 
 from harness.errors import HarnessError
+from harness.text import printable
 
 # Each is a module here with `configure(parser)` and `execute(args) -> int`.
 _COMMANDS = (
@@ -52,8 +53,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _fail(message: str, status: int) -> int:
-    printable = "".join(char if char.isprintable() or char == "\n" else " " for char in message)
-    print(f"harness: {printable}", file=sys.stderr)
+    print(f"harness: {printable(message)}", file=sys.stderr)
     return status
 
 

@@ -13,7 +13,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     from harness.commands.accept import accept
-    from harness.report.text import one_line
+    from harness.text import one_line
 
     file, entries = accept(args.reason, args.out, args.accepted)
     for entry in entries:

@@ -13,7 +13,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     from harness.commands.init import init
-    from harness.report.text import printable
+    from harness.text import printable
 
     for sentence in init(args.paths, args.release, args.install_from):
         print(printable(sentence))

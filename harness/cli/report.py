@@ -14,26 +14,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from harness.commands.merging import merge_shards, merged_shortfall
-    from harness.gate import github, junit
+    from harness.commands.report import report
+    from harness.gate import github
     from harness.gate.terminal import print_rulings
-    from harness.report import read_document, write_results
 
-    paths = args.paths or [args.out or Path("results")]
-    parts = [(path, read_document(path)) for path in paths]
-    path, document = parts[0]
-    is_merge = len(parts) > 1 or document.shard is not None
-    if is_merge:
-        document = merge_shards(parts)
-    beside = path if path.is_dir() else path.parent
-    out = args.out or (Path("results") if len(parts) > 1 else beside)
-    if is_merge and document.gate:
-        junit.write_rulings(junit.choose_file(None, out), document, document.gate)
-    write_results(document, out, args.json_file)
+    document, out, failure = report(args.paths, args.out, args.json_file)
     with github.commands_paused():
         shared.show(document, out)
         if document.gate:
             print_rulings(document.gate, None)
-    if is_merge and (failure := merged_shortfall(document)):
+    if failure is not None:
         raise failure
     return 0

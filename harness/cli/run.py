@@ -9,7 +9,7 @@ from harness.cli import shared
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("paths", nargs="*", type=Path, metavar="PATH", help="default: the bundled scenarios")
+    add("paths", nargs="*", type=Path, metavar="PATH", help="default: as set, or the bundled ones")
     shared.add_running_options(parser)
     shared.add_project_options(parser)
     add("--patch", type=Path, dest="patch_file", metavar="FILE", help="write the fixes as a diff")

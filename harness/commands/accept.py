@@ -13,7 +13,7 @@ from harness.gate.last_check import LastCheck
 from harness.project import find_project
 from harness.records import Acceptance, Gate
 from harness.report import read_document
-from harness.report.text import listing, one_line
+from harness.text import listing, one_line
 
 _LONGEST_REASON = 2000
 _AGAIN = "Run `harness check` again."

@@ -9,14 +9,13 @@ from harness.commands.options import Options
 from harness.commands.scenarios import chosen_paths, load_scenarios
 from harness.commands.session import Session
 from harness.commands.shards import describe_whole, take_share
-from harness.environments.platforms import host_platform
 from harness.errors import HarnessError, UsageError, WorkError
 from harness.gate import accepted, junit, last_check
 from harness.gate.code import code_files, source_digests
 from harness.gate.ruling import Hearing
 from harness.gate.sides import Offer, choose_sides, set_apart
 from harness.project import find_project
-from harness.records import FORMAT, Document, Gate, ScenarioResult
+from harness.records import Document, Gate, ScenarioResult
 from harness.releases import Release
 from harness.report.privacy import scrub
 from harness.running import Scenario
@@ -84,15 +83,8 @@ def _check_in(
     candidate = set_apart(offered, {baseline.version, *rerun})
     releases = sorted({baseline, candidate})
     gate = Gate(baseline=baseline.version, candidate=candidate.version, bundled=is_bundled)
-    document = Document(
-        format=FORMAT,
-        command="check",
-        platform=host_platform(),
-        releases=[release.version for release in releases],
-        shard=session.options.shard,
-        gate=gate,
-        scenarios=[],
-    )
+    document = session.document("check", releases)
+    document.gate, document.explained = gate, False
     if is_bundled:
         document.notes.append("These are the bundled scenarios. Name your scripts to check them.")
     if candidate != offered:

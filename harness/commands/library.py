@@ -9,7 +9,6 @@ from harness.commands.scenarios import chosen_paths
 from harness.commands.session import Session
 from harness.commands.shards import take_share
 from harness.compare import Comparer, describe_failure
-from harness.environments.platforms import host_platform
 from harness.errors import HarnessError, UsageError, WorkError
 from harness.explain.budget import Budget
 from harness.library import (
@@ -24,7 +23,7 @@ from harness.library import (
 from harness.library.scenarios import code_digest, on_declared_pythons, target_of, with_options
 from harness.library.support import DECLARED
 from harness.project import read_pins
-from harness.records import FORMAT, Cause, Document, ScenarioResult
+from harness.records import Cause, Document, ScenarioResult
 from harness.releases import Release
 from harness.running import Scenario
 
@@ -39,15 +38,7 @@ def run_library(session: Session, paths: Sequence[Path]) -> tuple[Document, Harn
         raise UsageError("--saved-models works on scripts, not with --pytest. Leave one out.")
     spec = options.releases
     releases = catalogue.defaults(look=True) if spec is None else catalogue.select(spec)
-    document = Document(
-        format=FORMAT,
-        command="pytest",
-        platform=host_platform(),
-        releases=[release.version for release in releases],
-        explained=options.explain,
-        shard=options.shard,
-        scenarios=[],
-    )
+    document = session.document("pytest", releases)
     hands, releases = take_share(options.shard or (1, 1), range(_HANDS), releases)
     package, scenario = _load(session, paths, releases)
     suite = Suite(with_options(scenario, hand=[n in hands for n in range(_HANDS)]), session.runner)

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 
 from harness.commands.session import Session
 from harness.compare import Comparer, describe_failure
-from harness.environments.platforms import host_platform
 from harness.errors import HarnessError, UsageError, WorkError
 from harness.explain import Timeline, explain
-from harness.records import FORMAT, Document, ScenarioResult
+from harness.records import Document, ScenarioResult
 from harness.releases import Release
 from harness.running import Scenario
 from harness.running.durations import last_seconds, remember_seconds
@@ -25,14 +24,7 @@ def run_matrix(
     try_fixes: bool = True,
 ) -> tuple[Document, HarnessError | None]:
     """The document, and the failure to end on once it is written, if the work is incomplete."""
-    document = Document(
-        format=FORMAT,
-        platform=host_platform(),
-        releases=[release.version for release in releases],
-        explained=session.options.explain,
-        shard=session.options.shard,
-        scenarios=[],
-    )
+    document = session.document("run", releases)
     if document.shard is not None:
         from harness.commands.shards import describe_whole, take_share
 

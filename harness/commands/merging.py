@@ -13,7 +13,7 @@ from harness.compare import Comparer
 from harness.errors import UsageError, WorkError
 from harness.library.support import conclude_merged
 from harness.records import Change, Document, Run, ScenarioResult
-from harness.report.text import listing
+from harness.text import listing
 
 Item = TypeVar("Item")
 
@@ -124,8 +124,6 @@ def _join(pieces: list[ScenarioResult]) -> ScenarioResult:
             "Each fix was tried only on its own shard's releases, and the patch holds only the "
             "fixes of the first shard that found any."
         )
-    if len(pieces) > 1 and any(piece.saved_models for piece in pieces):
-        notes.append("Saved models were loaded only on the releases of their own shard.")
     inferred = {release for piece in pieces for release in piece.inferred} - runs.keys()
     return replace(
         pieces[0],
@@ -133,7 +131,6 @@ def _join(pieces: list[ScenarioResult]) -> ScenarioResult:
         changes=list(_unstable_once(sorted(changes, key=lambda change: Version(change.old)))),
         inferred=sorted(inferred, key=Version),
         patch=patches[0] if patches else None,
-        saved_models=_once(cell for piece in pieces for cell in piece.saved_models),
         notes=notes,
     )
 

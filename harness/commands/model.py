@@ -14,7 +14,6 @@ from harness.commands.scenarios import pinned_release, with_pins
 from harness.commands.session import Session
 from harness.compare import Comparer
 from harness.environments import Needs
-from harness.environments.platforms import host_platform
 from harness.errors import HarnessError, UnavailableError, UsageError, WorkError
 from harness.explain.budget import Budget
 from harness.models import stacks, summary
@@ -24,7 +23,7 @@ from harness.models.scenario import model_scenario, saving_release
 from harness.models.timeline import ModelTimeline
 from harness.models.truth import Truth, settle, survey
 from harness.project import Project, find_project, read_pins
-from harness.records import FORMAT, Change, Document, ScenarioResult
+from harness.records import Change, Document, ScenarioResult
 from harness.releases import Release
 from harness.running import Scenario
 
@@ -90,15 +89,8 @@ def check_model(request: ModelRequest, options: Options = Options()) -> ModelRes
             *summary.safe_range(original, verdicts, catalogue),
             f"The packages of the original environment are pinned in {requirements.name}.",
         ]
-        document = Document(
-            format=FORMAT,
-            command="model",
-            platform=host_platform(),
-            releases=[release.version for release in sorted({original, *asked})],
-            explained=session.options.explain,
-            notes=notes + catalogue.notes,
-            scenarios=[result],
-        )
+        document = session.document("model", sorted({original, *asked}))
+        document.notes, document.scenarios = notes + catalogue.notes, [result]
         session.publish(document)
         summary.write_requirements(requirements, truth.outcome.run)
     has_changed = any(summary.has_changed(verdicts[release]) for release in asked)

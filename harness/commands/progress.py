@@ -8,6 +8,8 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
+from harness.text import one_line
+
 _LOG_SECONDS = 5  # between lines, where they cannot be redrawn
 
 
@@ -49,4 +51,4 @@ class Progress:
 
 def _plain(message: str) -> Text:
     """Users' names and messages pass through here, and must not drive the terminal."""
-    return Text("".join(char if char.isprintable() else " " for char in message))
+    return Text(one_line(message, 2000))

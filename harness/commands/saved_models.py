@@ -8,8 +8,8 @@ from harness.compare import Comparer
 from harness.models.grid import Grid
 from harness.records import Document
 from harness.releases import Release
-from harness.report.text import count, listing
 from harness.running import Scenario
+from harness.text import count, listing
 
 
 def add_saved_models(

@@ -3,6 +3,7 @@
 import contextlib
 import glob
 import threading
+from collections.abc import Iterable
 from typing import Self
 
 from harness import report
@@ -10,9 +11,10 @@ from harness.cache import cache_root
 from harness.commands.options import DEFAULT_TIMEOUT, Options
 from harness.commands.progress import Progress
 from harness.environments import Environments
+from harness.environments.platforms import host_platform
 from harness.project import Project
-from harness.records import Document
-from harness.releases import Catalogue
+from harness.records import FORMAT, Command, Document
+from harness.releases import Catalogue, Release
 from harness.report.folder import PICTURES, REPORTS
 from harness.running import Runner
 
@@ -46,6 +48,18 @@ class Session:
 
     def __exit__(self, *error: object) -> None:
         self._cleanup.close()
+
+    def document(self, command: Command, releases: Iterable[Release]) -> Document:
+        """With no scenarios yet."""
+        return Document(
+            format=FORMAT,
+            command=command,
+            platform=host_platform(),
+            releases=[release.version for release in releases],
+            explained=self.options.explain,
+            shard=self.options.shard,
+            scenarios=[],
+        )
 
     def publish(self, document: Document) -> None:
         self._warming.join()

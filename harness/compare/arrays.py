@@ -11,6 +11,7 @@ from harness.compare.tolerance import Tolerance
 from harness.records import About
 
 Array = NDArray[Any]
+_MIXED_REACH = 1000  # how much larger than a cell the scale that it is held to may be
 _DTYPES = {"float64": float, "float32": float, "int": np.int64, "bool": bool}
 
 
@@ -46,7 +47,11 @@ def differing(old: Array, new: Array, tolerance: Tolerance) -> Array:
         mask = (old != new) & (np.abs(old.astype(np.int64) - new) > tolerance.absolute)
     else:
         with np.errstate(all="ignore"):
-            mask = ~(np.abs(1.0 * old - new) <= tolerance.limit(scale_of(old, new)))
+            limit: float | Array = tolerance.limit(scale_of(old, new))
+            if tolerance.mixed:
+                own = np.fmax(np.abs(old, dtype=float), np.abs(new, dtype=float))
+                limit = np.clip(_MIXED_REACH * tolerance.relative * own, tolerance.absolute, limit)
+            mask = ~(np.abs(1.0 * old - new) <= limit)
             if mask.any():
                 mask = mask & (old != new) & ~((old != old) & (new != new))
     return mask

@@ -27,7 +27,8 @@ def _paired(
         for call in (old, new)
     )
     # Whether a call draws from the global generator at all is its own behaviour, not an input.
-    if (olds ^ news) - {"generator"}:
+    # Nor is it one whether the probe saw a model being fitted.
+    if any(not path.endswith("fitted") for path in (olds ^ news) - {"generator"}):
         return None
     return [(old.inputs[path], new.inputs[path]) for path in olds & news]
 

@@ -1,6 +1,7 @@
 """Which of two runs' values are compared, and which of those moved."""
 
 import functools
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -46,17 +47,16 @@ def find_shifts(
             continue
         if is_inner(name) and name.partition(">")[0] in raised:
             continue  # work towards a result that nobody got
-        override = tolerance.override_for(name, overrides)
-        if override is not None and override.ignore:
+        if tolerance.is_ignored(name, overrides):
             continue
+        override = tolerance.override_for(name, overrides)
         sides = Side(old.values[name], about), Side(new.values[name], new.about[name])
         allowed = tolerance.apply(tolerance.default_tolerance(about, sides[1].about), override)
         if shift := shift_between(*sides, allowed, folders, versions, unstable.get(name, ())):
             shifts[name] = shift
     if old.status == new.status == "ok":
         for name, words in [*sorted(_one_sided(old, new)), *_lost_to_caught_error(old, new)]:
-            override = tolerance.override_for(name, overrides)
-            if name not in unstable and not (override and override.ignore):
+            if name not in unstable and not tolerance.is_ignored(name, overrides):
                 shifts[name] = Shift(words, 0.5)
     return shifts
 
@@ -78,6 +78,8 @@ def _one_sided(old: Run, new: Run) -> Iterator[tuple[str, str]]:
     def users(run: Run) -> dict[str, set[str]]:
         groups: dict[str, set[str]] = {}
         for name, about in run.about.items():
+            if name.endswith(("/index", "/columns")):
+                continue  # a table's labels: an array in its place has none
             if about.role == "recorded":
                 groups[name] = {name}
             elif about.role == "printed":
@@ -91,9 +93,11 @@ def _one_sided(old: Run, new: Run) -> Iterator[tuple[str, str]]:
     for group in olds.keys() | news.keys():
         gone = sorted(olds.get(group, set()) - news.get(group, set()))
         added = sorted(news.get(group, set()) - olds.get(group, set()))
-        if gone and (added or group not in news):
+        # Parts that are numbered are a list's items, of which none comes or goes by chance.
+        resized = any(re.fullmatch(r"(/\d+){2,}", name[len(group) :]) for name in gone + added)
+        if gone and (added or resized or group not in news):
             yield gone[0], "is different" if added else "is no longer there"
-        elif added and group not in olds:
+        elif added and (resized or group not in olds):
             yield added[0], "is new"
 
 

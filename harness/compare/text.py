@@ -15,7 +15,7 @@ _DRESSING = re.compile(
 )
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _VERSION = r"\d+(?:\.\d+){2,}(?:\.?[a-z]+\d+)?"
-_TOKEN = re.compile(rf"{_VERSION}|{_NUMBER}|[^\W\d]\w*")
+_TOKEN = re.compile(rf"\bv\d+\.\d[\w.]*|{_VERSION}|{_NUMBER}|[^\W\d]\w*")
 _IS_NUMBER = re.compile(_NUMBER).fullmatch
 _DECIMALS = re.compile(r"\.(\d*)$")
 
@@ -30,11 +30,16 @@ def differing_tokens(
     old: str, new: str, tolerance: Tolerance, versions: Versions = ()
 ) -> dict[int, tuple[str, str]]:
     """By position, the words and numbers that differ. A printed version is no result."""
+    for before, after in versions:
+        if before.count(".") > 1 and after.count(".") > 1 and before in old and after in new:
+            old, new = old.replace(before, " version "), new.replace(after, " version ")
     pairs = enumerate(zip_longest(tokens(old), tokens(new), fillvalue=""))
     return {
         position: (a, b)
         for position, (a, b) in pairs
-        if a != b and (a, b) not in versions and not _same_number(a, b, tolerance)
+        if a != b
+        and (a.lstrip("v"), b.lstrip("v")) not in versions
+        and not _same_number(a, b, tolerance)
     }
 
 

@@ -21,6 +21,7 @@ class Override(Protocol):
 class Tolerance:
     relative: float = 1e-6  # to the largest magnitude in the value
     absolute: float = 1e-7
+    mixed: bool = False  # its cells may be of unrelated sizes, as a timestamp beside a score
 
     def limit(self, scale: float) -> float:
         return max(self.absolute, self.relative * scale)
@@ -32,7 +33,8 @@ def default_tolerance(first: About, second: About) -> Tolerance:
     # are in small units, so their floor is only what rounding leaves.
     if first.role in ("predicted", "transformed", "data"):
         return Tolerance(1e-4 if single else 1e-6, 1e-9 if single else 1e-13)
-    return Tolerance(1e-4, 1e-6) if single else Tolerance()
+    mixed = first.role in ("printed", "recorded")
+    return Tolerance(1e-4, 1e-6, mixed) if single else Tolerance(mixed=mixed)
 
 
 def override_for(name: str, overrides: Mapping[str, Override]) -> Override | None:
@@ -48,10 +50,16 @@ def override_for(name: str, overrides: Mapping[str, Override]) -> Override | Non
     return None
 
 
+def is_ignored(name: str, overrides: Mapping[str, Override]) -> bool:
+    override = override_for(name, overrides)
+    return override is not None and override.ignore
+
+
 def apply(tolerance: Tolerance, override: Override | None) -> Tolerance:
     if override is None:
         return tolerance
     return Tolerance(
         tolerance.relative if override.relative is None else override.relative,
         tolerance.absolute if override.absolute is None else override.absolute,
+        tolerance.mixed,
     )

@@ -11,6 +11,7 @@ from harness.compare import arrays, equivalence, text
 from harness.compare.arrays import Array
 from harness.compare.tolerance import Tolerance, default_tolerance
 from harness.records import About
+from harness.text import count
 
 _LISTED_ROWS = 200
 _NOUNS = {"labels": "predictions", "clusters": "cluster labels", "split": "entries"}
@@ -51,7 +52,10 @@ def shift_between(
     versions: text.Versions = (),
     unstable_tokens: Collection[int] = (),
 ) -> Shift | None:
-    if old.value == new.value:
+    digests = [
+        side.value["digest"] if isinstance(side.value, dict) else side.value for side in (old, new)
+    ]
+    if digests[0] == digests[1]:
         return None
     if "text" in (old.about.type, new.about.type) and old.about.shape == new.about.shape:
         return _text_shift(old, new, tolerance, versions, unstable_tokens)
@@ -75,7 +79,7 @@ def number(value: float, other: float) -> str:
 
 def _shape(about: About) -> str:
     if len(about.shape) == 1:
-        return f"{about.shape[0]} value{'s' * (about.shape[0] != 1)}"
+        return count(about.shape[0], "value")
     return "shape " + " by ".join(map(str, about.shape)) if about.shape else "one value"
 
 
@@ -107,7 +111,7 @@ def _sketch_shift(old: Side, new: Side) -> Shift | None:
     sketches = [
         side.value.get("sketch", ()) if isinstance(side.value, dict) else () for side in (old, new)
     ]
-    if arrays.sketches_agree(sketches[0], sketches[1], 0 if exact else relative):
+    if not exact and arrays.sketches_agree(sketches[0], sketches[1], relative):
         return None
     return Shift("changed (too large to compare cell by cell)", 0.5)
 

@@ -5,20 +5,16 @@ file is kept once, as a hard link into a pool that is addressed by content.
 """
 
 import contextlib
-import hashlib
 import json
 import os
 import stat
 from collections.abc import Iterator
 from pathlib import Path
 
+from harness.cache import sha256
+
 FORMAT = 1
 MANIFEST = "files.json"
-
-
-def sha256(path: str | Path) -> str:
-    with open(path, "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def is_sealed(entry: Path) -> bool:

@@ -48,6 +48,11 @@ class Environment:
     base: Path  # the interpreter's own prefix
     folders: tuple[Path, ...] = ()  # where the packages' files are, each a "site-packages"
 
+    @property
+    def minor(self) -> str:
+        """Python's version without its patch, as in "3.7"."""
+        return ".".join(self.python.split(".")[:2])
+
     def variables(self) -> dict[str, str]:
         """The complete process environment for running `executable`."""
         inherited = {

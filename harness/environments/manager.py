@@ -55,6 +55,9 @@ class Environments:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._workspace.close()
 
     def get(self, release: Release, needs: Needs = _NO_NEEDS) -> Environment:

@@ -1,15 +1,11 @@
 """A plan names an environment's interpreter and packages exactly; nothing is left to resolve."""
 
-import hashlib
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from harness.cache import digest
 from harness.releases.release import wheel_pythons
-
-
-def digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True)

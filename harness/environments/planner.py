@@ -9,9 +9,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from harness.cache import digest
 from harness.environments.environment import Needs
 from harness.environments.locks import Lock, shipped_locks
-from harness.environments.plan import Package, Plan, Target, digest
+from harness.environments.plan import Package, Plan, Target
 from harness.environments.platforms import minor_number, targets
 from harness.environments.resolver import Question, Resolver, Versions, by_preference
 from harness.environments.wheels import Wheels

@@ -5,8 +5,7 @@ import os
 import shutil
 from pathlib import Path
 
-from harness.environments.contents import sha256
-from harness.environments.plan import digest
+from harness.cache import digest, sha256
 from harness.errors import UsageError
 
 MAX_FILES = 100_000

@@ -45,7 +45,7 @@ def cache_usage() -> list[Usage]:
     ]
 
 
-def prune(unused_days: float | None = 30) -> int:
+def prune(unused_days: float | None) -> int:
     """Remove what has not been used for so many days, or with None everything.
 
     Returns the bytes freed. While a run uses the cache, nothing is removed: that is a WorkError.

@@ -4,10 +4,11 @@ import json
 import os
 from pathlib import Path
 
+from harness.cache import digest
 from harness.environments import contents
 from harness.environments.environment import Environment
 from harness.environments.locks import shipped_locks
-from harness.environments.plan import Plan, digest
+from harness.environments.plan import Plan
 from harness.environments.store import interpreter_path, plan_entries
 from harness.environments.uv import Uv
 from harness.environments.workspace import Workspace

@@ -8,8 +8,8 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from harness.environments.contents import sha256
-from harness.environments.plan import Package, Target, digest
+from harness.cache import digest, sha256
+from harness.environments.plan import Package, Target
 from harness.environments.resolver import by_preference
 from harness.environments.sources import copy_project, project_digest
 from harness.environments.store import Store

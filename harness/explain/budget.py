@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 
 class OutOfTimeError(Exception):
-    pass
+    def __str__(self) -> str:
+        return "The time for experiments ran out. `explain-budget` gives them more."
 
 
 @dataclass

@@ -5,10 +5,12 @@ from functools import cached_property
 from typing import Any, Literal
 
 from harness.compare import describe_failure
+from harness.explain.edits import SetArguments
 from harness.explain.lab import Lab, Setup
 from harness.explain.roots import Divergence
 from harness.records import Call, Place
 from harness.running import Pin
+from harness.text import spell_parameters
 
 Verdict = Literal["restored", "moved", "unmoved", "failed"]
 
@@ -60,6 +62,11 @@ class Case:
         assert self.site is not None
         return Pin(self.call.subject, self.site, parameters)
 
+    def edit(self, parameters: dict[str, Any]) -> SetArguments:
+        """The pin, as a change to the user's code."""
+        pin = self.pin(parameters)
+        return SetArguments(pin.place, pin.subject, parameters, order=tuple(self.fits[1].in_effect))
+
     def try_pin(self, parameters: dict[str, Any]) -> Verdict:
         """Give the new side `parameters`, and see whether the call stops being where runs part."""
         pinned = self.new.pinned(self.pin(parameters))
@@ -75,13 +82,5 @@ class Case:
             verdict, words = "moved", f"changes the numbers, but not to those of {self.old.release}"
         else:
             verdict, words = "unmoved", "changes nothing"
-        self.lab.note(pinned, spell_call(self.call.subject, parameters), words)
+        self.lab.note(pinned, f"{self.call.subject}({spell_parameters(parameters)})", words)
         return verdict
-
-
-def spell_call(subject: str, parameters: dict[str, Any]) -> str:
-    return f"{subject}({spell_parameters(parameters)})"
-
-
-def spell_parameters(parameters: dict[str, Any]) -> str:
-    return ", ".join(f"{name}={value!r}" for name, value in parameters.items())

@@ -8,8 +8,8 @@ from harness.errors import UnavailableError, WorkError
 from harness.explain.lab import Lab, Setup
 from harness.records import Cause
 from harness.releases import Release
+from harness.releases.release import PROJECT
 
-SCIKIT_LEARN = "scikit-learn"
 _LIKELIEST = ("numpy", "scipy", "pandas")
 
 Differs = Callable[[Setup, Setup], bool | None]  # None: the experiment did not get far enough
@@ -51,7 +51,7 @@ class Crossing:
     def _alike(self, old: Setup, new: Setup) -> Iterator[tuple[Setup, Setup]]:
         """The old packages first: a release supports those, but cannot know the next ones."""
         for base, other in ((old, new), (new, old)):
-            own, others = _minor(base.environment), _minor(other.environment)
+            own, others = base.environment.minor, other.environment.minor
             for python in sorted(self._pythons, key=lambda p: (p != own, p != others))[:3]:
                 packages = _versions(other) | _versions(base)
                 moved = self._crossed(other, python, packages)
@@ -64,7 +64,7 @@ class Crossing:
         changed = _changed(before.environment, after.environment)
         for name, (was, now) in changed.items():
             for start, goal, version in ((after, before, was), (before, after, now)):
-                python = version if name == "python" else _minor(start.environment)
+                python = version if name == "python" else start.environment.minor
                 swap = {} if name == "python" else {name: version}
                 swapped = self._crossed(start, python, _versions(start) | swap)
                 verdict = differs(goal, swapped) if swapped else None
@@ -91,7 +91,7 @@ class Crossing:
 
     def _crossed(self, setup: Setup, python: str, packages: Mapping[str, str]) -> Setup | None:
         """`setup`'s own scikit-learn among other packages."""
-        wanted = {**packages, SCIKIT_LEARN: setup.environment.packages[SCIKIT_LEARN]}
+        wanted = {**packages, PROJECT: setup.environment.packages[PROJECT]}
         self._lab.budget.check()
         try:
             return replace(setup, environment=self._lab.runner.environments.crossed(python, wanted))
@@ -104,16 +104,12 @@ def _versions(setup: Setup) -> dict[str, str]:
 
 
 def _without_sklearn(setup: Setup) -> dict[str, str]:
-    return {name: version for name, version in _versions(setup).items() if name != SCIKIT_LEARN}
-
-
-def _minor(environment: Environment) -> str:
-    return ".".join(environment.python.split(".")[:2])
+    return {name: version for name, version in _versions(setup).items() if name != PROJECT}
 
 
 def _changed(old: Environment, new: Environment) -> dict[str, tuple[str, str]]:
-    both = sorted(old.packages.keys() & new.packages.keys() - {SCIKIT_LEARN})
+    both = sorted(old.packages.keys() & new.packages.keys() - {PROJECT})
     names = [name for name in _LIKELIEST if name in both] + both
     versions = {name: (old.packages[name], new.packages[name]) for name in names}
-    versions["python"] = (_minor(old), _minor(new))
+    versions["python"] = (old.minor, new.minor)
     return {name: pair for name, pair in versions.items() if pair[0] != pair[1]}

@@ -6,8 +6,9 @@ from itertools import islice, product
 from typing import Any
 
 from harness.explain.candidates import Candidates, Evidence, is_placeholder
-from harness.explain.case import Case, Verdict, spell_parameters
+from harness.explain.case import Case, Verdict
 from harness.records import Cause
+from harness.text import spell_parameters
 
 Parameters = dict[str, Any]
 _MOST_COMBINATIONS = 16

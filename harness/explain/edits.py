@@ -93,7 +93,10 @@ class Code:
 
 @dataclass(frozen=True)
 class SetArguments:
-    """Change the arguments of each call to `subject` in the statement at `place`."""
+    """Change the arguments of the calls to `subject` in the statement at `place`.
+
+    A call that already passes one of `values` keeps its own, unless that is what it is `replacing`.
+    """
 
     place: Place
     subject: str
@@ -101,6 +104,8 @@ class SetArguments:
     drop: tuple[str, ...] = ()
     rename: Mapping[str, str] = field(default_factory=dict)
     positional: tuple[str, ...] = ()  # names for the positional arguments; "" leaves one as it is
+    replacing: Mapping[str, Any] = field(default_factory=dict)
+    order: tuple[str, ...] = ()  # the subject's parameters, to know those passed by position
 
     def next_span(self, code: Code, line: int) -> Span | None:
         spans = (self._in_call(code, call) for call in code.calls(line, self.subject))
@@ -111,22 +116,24 @@ class SetArguments:
         if 0 < len(call.args) <= len(self.positional) and self.positional[len(call.args) - 1]:
             start = arguments[len(call.args) - 1][0]
             return start, start, f"{self.positional[len(call.args) - 1]}="
-        for keyword in call.keywords:
-            start = code.span(keyword)[0]
-            index = [span[0] for span in arguments].index(start)
-            name = keyword.arg or ""
-            if name in self.drop:
-                return _removal(code, arguments, index)
-            if name in self.rename:
-                return start, start + len(name), self.rename[name]
-            if name in self.values:
-                spelled = code.spell(self.values[name])
-                if ast.unparse(keyword.value) != ast.unparse(ast.parse(spelled, mode="eval")):
-                    return *code.span(keyword.value), spelled
-        passed = {keyword.arg for keyword in call.keywords}
+        keywords = {keyword.arg or "": keyword for keyword in call.keywords}
+        passed = dict(zip(self.order, call.args, strict=False))
+        passed |= {name: keyword.value for name, keyword in keywords.items()}
+        for name, old in self.replacing.items():
+            node = passed.get(name)
+            if isinstance(node, ast.Name) or (isinstance(node, ast.Constant) and node.value == old):
+                return *code.span(node), code.spell(self.values[name])
+        if self.replacing or any(name not in keywords for name in self.drop):
+            return None
         for name, value in self.values.items():
             if name not in passed:
                 return _addition(code, call, arguments, f"{name}={code.spell(value)}")
+        for name, keyword in keywords.items():
+            start = code.span(keyword)[0]
+            if name in self.drop:
+                return _removal(code, arguments, [span[0] for span in arguments].index(start))
+            if name in self.rename:
+                return start, start + len(name), self.rename[name]
         return None
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from harness.errors import WorkError
 from harness.explain import fixes
 from harness.explain.budget import Budget, OutOfTimeError
 from harness.explain.crossing import Crossing
@@ -60,17 +61,14 @@ class _Explainer:
         self._budget_seconds = budget_seconds
         self._say = say
         self._try_fixes = try_fixes
-        self._variants: list[Timeline] = []
+        self._variants: dict[object, Timeline] = {}  # of patched code, by its edits
 
     def _budget(self) -> Budget:
         return Budget.for_runs_of(self._run_seconds, self._budget_seconds)
 
     def _timeline_of(self, scenario: Scenario) -> Timeline:
-        for timeline in self._variants:
-            if timeline.scenario == scenario:
-                return timeline
-        self._variants.append(Timeline(scenario, self._runner, self._original.comparer))
-        return self._variants[-1]
+        fresh = Timeline(scenario, self._runner, self._original.comparer)
+        return self._variants.setdefault(tuple(sorted(scenario.edits.items())), fresh)
 
     def _later(self, release: Release) -> list[Release]:
         return [release, *(other for other in self._asked if other > release)]
@@ -104,17 +102,13 @@ class _Explainer:
         if found.change.severity == "unstable":
             return
         lab = Lab(self._runner, timeline.comparer, self._budget(), self._run_seconds, self._say)
-        sides = []
-        for release in found.pair:
-            outcome = timeline.outcomes[release]
-            sides.append(Setup(timeline.scenario, self._runner.environment_of(outcome)))
-            lab.remember(sides[-1], outcome)
+        sides = [lab.side(timeline.scenario, timeline.outcomes[r]) for r in found.pair]
         try:
             self._investigate(lab, found, *sides)
-        except OutOfTimeError:
-            summary = "The time for experiments ran out. `explain-budget` gives them more."
-            cause = Cause(kind="unexplained", subject="", summary=summary)
-            self._add(found, Finding(cause, None), lab)
+        except (OutOfTimeError, WorkError) as error:
+            self._add(
+                found, Finding(Cause(kind="unexplained", subject="", summary=str(error)), None), lab
+            )
         if not found.findings:
             cause = Cause(kind="unexplained", subject="", summary="No experiment showed a cause.")
             self._add(found, Finding(cause, None), lab)
@@ -127,7 +121,7 @@ class _Explainer:
             self._add(found, finding, lab)
         if found.change.severity not in ("broken", "fixed") or numbers.accounts_for_error():
             return
-        failures = FailureInquiry(lab, crossing, old, new)
+        failures = FailureInquiry(lab, crossing, old, new, numbers_moved=bool(found.findings))
         for finding in failures.findings():
             self._add(found, finding, lab)
         if failures.new != new and lab.run(failures.new).status == "ok":

@@ -17,7 +17,10 @@ _MOST_ERRORS = 12
 
 
 class FailureInquiry:
-    def __init__(self, lab: Lab, crossing: Crossing, old: Setup, new: Setup) -> None:
+    def __init__(
+        self, lab: Lab, crossing: Crossing, old: Setup, new: Setup, numbers_moved: bool
+    ) -> None:
+        self._numbers_moved = numbers_moved
         self._lab = lab
         self._crossing = crossing
         self._old = old
@@ -120,7 +123,14 @@ class FailureInquiry:
             summary = f"On {failed.release} it {failed.reason.splitlines()[0]}."
             yield Finding(Cause(kind="unexplained", subject="", summary=summary), None)
             return
+        if breakage.is_users_own and self._numbers_moved:
+            return  # the code's own answer to numbers whose cause has been told
         cause = self._api(breakage, failed)
+        if breakage.is_users_own and breakage.subject == breakage.failure.type:
+            cause.kind, cause.subject, cause.link = "unexplained", "", ""
+            cause.summary += " The code raises that itself, and no recorded call differs before it."
+            yield Finding(cause, place)
+            return
         cause.verified = bool(blame.scikit_learn)
         if failed.release == self.new.release:
             cause.summary += " No edit was found that gives the old numbers."

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from packaging.version import Version
+
 from harness.explain.edits import Edit
 from harness.records import Cause, Place
 
@@ -15,6 +17,7 @@ class Finding:
 
 
 def changelog_link(release: str) -> str:
-    major, minor, patch = [*release.partition("rc")[0].split("."), "0"][:3]
-    anchor = f"#version-{major}-{minor}-{patch}" if patch.isdigit() else ""
+    version = Version(release)
+    major, minor = version.major, version.minor
+    anchor = f"#version-{major}-{minor}-{version.micro}"
     return f"https://scikit-learn.org/stable/whats_new/v{major}.{minor}.html{anchor}"

@@ -8,7 +8,7 @@ from harness.explain.budget import Budget, OutOfTimeError
 from harness.explain.finding import Finding
 from harness.explain.roots import Divergence
 from harness.explain.timeline import Timeline, find_edges
-from harness.records import Run
+from harness.records import Place, Run
 from harness.releases import Catalogue, Release
 
 Judge = Callable[[Run], str]  # what is wrong with a run of the patched code; "" if nothing is
@@ -49,8 +49,7 @@ def judge_finding(finding: Finding, before: Run, comparer: Comparer) -> Judge:
         calls = finding.calls & found.olds.keys()  # an experiment records more than a plain run
         outer = {name for name in calls if found.olds[name].parent is None}
         stopped_short = not all(map(found.completed, outer or calls))
-        stopped_there = run.error is None or run.error.place == finding.place
-        if run.status != "ok" and (stopped_short or stopped_there):
+        if run.status != "ok" and (stopped_short or not _got_past(run, finding.place, bool(calls))):
             return describe_failure(run)
         moved = found.differences_in(found.family(finding.calls))
         # Inner calls with other inputs were not compared, which is not the same as agreeing.
@@ -63,9 +62,23 @@ def judge_finding(finding: Finding, before: Run, comparer: Comparer) -> Judge:
 
 def judge_whole(before: Run, comparer: Comparer) -> Judge:
     def judge(run: Run) -> str:
+        if run.status != "ok":
+            return describe_failure(run)
         change = comparer.change(before, run)
         if change is None or change.severity == "unstable":
             return ""
-        return change.summary if run.status != "ok" else f"other numbers: {change.summary}"
+        return f"other numbers: {change.summary}"
 
     return judge
+
+
+def _got_past(failed: Run, place: Place | None, has_calls: bool) -> bool:
+    """Whether a run that failed did so after the statement at `place`."""
+    stop = failed.error.place if failed.error else None
+    if stop is None or place is None or stop == place:
+        return False
+    is_later = stop.file == place.file and (stop.cell or 0, stop.line) > (
+        place.cell or 0,
+        place.line,
+    )
+    return has_calls or is_later

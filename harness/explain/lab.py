@@ -50,8 +50,11 @@ class Lab:
         self._log: list[Experiment] = []
         self._done: list[tuple[Setup, Outcome]] = []
 
-    def remember(self, setup: Setup, outcome: Outcome) -> None:
+    def side(self, scenario: Scenario, outcome: Outcome) -> Setup:
+        """The setup of a run that has been made, and need not be made again."""
+        setup = Setup(scenario, self.runner.environment_of(outcome))
         self._done.append((setup, outcome))
+        return setup
 
     def outcome(self, setup: Setup) -> Outcome:
         for known, outcome in self._done:
@@ -61,7 +64,7 @@ class Lab:
         limit = 30 + 10 * self.run_seconds  # a pin can make a fit far slower
         outcome = self.runner.run_in(setup.scenario, setup.environment, setup.intervention, limit)
         self.budget.spent += outcome.seconds
-        self.remember(setup, outcome)
+        self._done.append((setup, outcome))
         return outcome
 
     def run(self, setup: Setup) -> Run:

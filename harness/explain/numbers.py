@@ -4,19 +4,20 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from harness.compare import caught_on_one_side, inputs_identical
-from harness.explain.case import Case, spell_parameters
+from harness.explain.case import Case
 from harness.explain.crossing import Blame, Crossing
 from harness.explain.defaults import Default, find_automatic_choice, find_default
-from harness.explain.edits import SetArguments
 from harness.explain.finding import Finding, changelog_link
 from harness.explain.lab import Lab, Setup
 from harness.explain.replay import replayed
 from harness.explain.roots import Divergence
 from harness.records import Call, Cause, Place
 from harness.running import Scenario
+from harness.text import spell_parameters
 
 _SLOW_SECONDS = 3  # above this, experiments replay the one call instead of the script
 _MOST_ROUNDS = 40
+_CHECKS = ("AssertionError", "SystemExit")
 _NO_PIN = "No pin was found that undoes this."
 
 
@@ -50,8 +51,9 @@ class NumbersInquiry:
     def accounts_for_error(self) -> bool:
         """Whether an error on one side only follows from the numbers, as a failed check does."""
         runs = [self._lab.run(side) for side in (self._old, self._new)]
-        errors = [run.error.type if run.error else run.status for run in runs if run.status != "ok"]
-        return bool(self._told) and errors in ([], ["AssertionError"])
+        failed = [run for run in runs if run.status != "ok"]
+        is_check = all(run.error and run.error.type in _CHECKS for run in failed)
+        return bool(self._told) and is_check
 
     def resumed_with(self, mended: Scenario) -> Iterator[Finding]:
         """Go on into the code that an error had kept from running."""
@@ -83,7 +85,7 @@ class NumbersInquiry:
                 finding.cause.fix = choice[0]
                 avoidance = f"{spell_parameters(choice[0])} avoids the code that changed."
                 finding.cause.summary = finding.cause.summary.replace(_NO_PIN, avoidance)
-                finding.edits = [SetArguments(case.site, call.subject, choice[0])]
+                finding.edits = [case.edit(choice[0])]
                 finding.calls = case.divergence.family([case.name])
             yield finding
         yield from (Finding(cause, call.place) for cause in blame.dependencies)
@@ -102,7 +104,7 @@ class NumbersInquiry:
             self._old = self._old.pinned(pin)
         else:
             self._new = self._new.pinned(pin)
-            finding.edits = [SetArguments(pin.place, pin.subject, default.parameters)]
+            finding.edits = [case.edit(default.parameters)]
         return finding
 
     def _transplant(self, case: Case, log: bool) -> bool | None:

@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from harness.explain.candidates import Api, distinct, is_literal, is_placeholder, literals, mentions
-from harness.explain.case import spell_parameters
 from harness.explain.edits import Edit, MoveImport, Rename, SetArguments
 from harness.explain.lab import Lab, Setup
 from harness.explain.patching import statement
 from harness.records import Call, Failure, Place, Run
+from harness.text import spell_parameters
 
 _KEYWORD = re.compile(r"unexpected keyword argument '(\w+)'")
 _POSITIONAL = re.compile(r"takes (?:from \d+ to )?(\d+) positional|too many positional")
@@ -60,6 +60,8 @@ class Breakage:
         else:
             there = [c for c in worked.calls if c.place == failure.place]
             self.subject = there[0].subject if there else failure.type
+        # Nothing in it points at scikit-learn: the user's own statement raised it.
+        self.is_users_own = not (call or self.name or failure.in_library)
         self.quote = self._warning()
 
     def _given(self, call: Call) -> dict[str, Any]:
@@ -100,7 +102,7 @@ class Breakage:
         api, name = Api.of(lab, new, call.module, call.subject), self.name
 
         def edit(**changes: Any) -> tuple[Edit, ...]:
-            return (SetArguments(place, call.subject, **changes),)
+            return (SetArguments(place, call.subject, order=tuple(api.parameters), **changes),)
 
         if _POSITIONAL.search(self.failure.message):
             names = Api.of(lab, old, call.module, call.subject).parameters
@@ -134,7 +136,8 @@ class Breakage:
         else:
             told = [v for v in literals(self.quote) if v != name and v not in api.parameters]
             for option in distinct(told + api.accepted(name), [value])[:_MOST_OPTIONS]:
-                yield Remedy(f"{name}={option!r}", edit(values={name: option}), {name: option})
+                respelt = edit(values={name: option}, replacing={name: value})
+                yield Remedy(f"{name}={option!r}", respelt, {name: option})
         yield Remedy(f"leaving out {name}", edit(drop=(name,)), {}, (name,))
         for other, spelled in distinct(_ASSIGNMENT.findall(self.quote)):
             if other in api.parameters and other != name:

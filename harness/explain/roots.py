@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from harness.compare import Comparer, inputs_agree
 from harness.records import Call, Difference, Run
 
-_OPAQUE = ("unknown", "object")
+_OPAQUE = "unknown"  # the probe's digest of an input that it could not look into
 
 
 class Divergence:
@@ -73,5 +73,5 @@ class Divergence:
         if any(fit in self._tainted for fit in fits):
             return False
         # An input that could not be looked into may hold any difference that came before.
-        is_blind = any(d in _OPAQUE for d in digests) or any(fit not in self.olds for fit in fits)
+        is_blind = _OPAQUE in digests or any(fit not in self.olds for fit in fits)
         return not (is_blind and self._tainted) and inputs_agree(old, new, self._excused)

@@ -55,12 +55,27 @@ class Timeline:
         self._repeated.update(pending)
         for repeat in range(1, _MOST_REPEATS + 1):
             agains = self._repeat(pending, repeat)
-            learned = [self.comparer.learn_unstable(self.run(r), run) for r, run in agains]
+            # The skewed clock is there for printed timings. If more moved, it may be the cause.
+            unsure = [
+                release
+                for release, run in agains
+                if Intervention(repeat=repeat).skews_clock and self._works_otherwise(release, run)
+            ]
+            learned = [
+                self.comparer.learn_unstable(self.run(release), run)
+                for release, run in agains
+                if release not in unsure
+            ]
             if not self.comparer.differs(*runs):
                 return False
-            if not any(learned) and not (is_bare and repeat < 3):
+            if not (unsure or any(learned) or (is_bare and repeat < 3)):
                 break
         return True
+
+    def _works_otherwise(self, release: Release, again: Run) -> bool:
+        first = self.run(release)
+        roles = {found.role for found in self.comparer.differences(first, again)}
+        return first.status != again.status or not roles <= {"printed", "recorded"}
 
     def _repeat(self, releases: Sequence[Release], repeat: int) -> list[tuple[Release, Run]]:
         def again(release: Release) -> tuple[Release, Run]:

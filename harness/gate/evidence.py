@@ -4,7 +4,7 @@ import re
 
 from harness.compare import Comparer, describe_failure
 from harness.compare.changes import OUTCOME
-from harness.compare.tolerance import override_for
+from harness.compare.tolerance import is_ignored
 from harness.records import Run
 
 # The first of these that a scenario has are its results. A data set that loads the same on both
@@ -29,10 +29,6 @@ def flaky(comparer: Comparer) -> str:
 
 
 def nothing_compared(comparer: Comparer, old: Run, new: Run) -> str:
-    def is_ignored(name: str) -> bool:
-        override = override_for(name, comparer.overrides)
-        return override is not None and override.ignore
-
     def is_caption(name: str) -> bool:
         value = old.values.get(name, new.values.get(name))
         return abouts[name].role == "printed" and not re.search(r"\d", str(value))
@@ -40,7 +36,11 @@ def nothing_compared(comparer: Comparer, old: Run, new: Run) -> str:
     abouts = new.about | old.about
     for roles in _RESULT_ROLES:
         results = [name for name, about in abouts.items() if about.role in roles]
-        heeded = [name for name in results if not is_ignored(name) and not is_caption(name)]
+        heeded = [
+            name
+            for name in results
+            if not is_ignored(name, comparer.overrides) and not is_caption(name)
+        ]
         shared = [name for name in heeded if name in old.values and name in new.values]
         if any(name not in comparer.unstable for name in shared):
             return ""

@@ -9,8 +9,8 @@ from pathlib import Path
 from harness.gate.notices import Notice, notices
 from harness.records import Document, Gate, Place
 from harness.report import short_markdown
-from harness.report.text import clip, printable
 from harness.report.views import markdown_text as markdown
+from harness.text import clip, printable
 
 _MOST_ROWS = 100  # a summary over 1 MiB is dropped whole
 _LONGEST_ANNOTATION = 4000

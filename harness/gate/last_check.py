@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from harness.cache import cache_root
+from harness.cache import cache_root, write_whole
 from harness.gate.code import digest
 from harness.project.folders import find_root
 from harness.records import Gate
@@ -28,11 +28,7 @@ class LastCheck(msgspec.Struct):
 def remember(check: LastCheck) -> None:
     """Under the project that was checked, and the one that the command was given in."""
     for root in {Path(check.root), find_root([])}:
-        path = _path(root)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_suffix(f".{os.getpid()}")
-        draft.write_bytes(msgspec.json.encode(check))
-        draft.replace(path)
+        write_whole(_path(root), msgspec.json.encode(check))
 
 
 def forget() -> None:

@@ -11,14 +11,14 @@ from dataclasses import dataclass, field
 from packaging.version import Version
 
 from harness.compare import describe_failure
+from harness.compare.shifts import is_inner
 from harness.errors import UsageError
 from harness.explain import Timeline
 from harness.gate import evidence
 from harness.gate.code import fingerprint
 from harness.records import Acceptance, Change, GateOutcome, Place, Ruling, Run, RunWarning
 from harness.releases import Catalogue, Release
-from harness.report.text import one_line
-from harness.report.values import is_inner
+from harness.text import gist, one_line
 
 _FAILING = ("broken", "predictions", "values", "fixed")
 _POSITION = re.compile(r"(cell \d+, )?\bline \d+")
@@ -95,7 +95,7 @@ class Hearing:
                 published=self.candidate.published,
                 fingerprint=fingerprint(self.timeline.scenario, new),
                 changes=words,
-                deprecations=sorted({_gist(warning) for warning in failing}),
+                deprecations=sorted({gist(warning.message) for warning in failing}),
             )
         return ruling
 
@@ -156,10 +156,12 @@ class Hearing:
         return self.timeline.comparer.change(before, after)
 
     def _new_deprecations(self) -> list[RunWarning]:
-        known = {_gist(warning) for warning in self._run(self.baseline).warnings}
+        known = {gist(warning.message) for warning in self._run(self.baseline).warnings}
         known.update(gist for entry in self.acceptances for gist in entry.deprecations)
         warnings = self._run(self.candidate).warnings
-        return [found for found in warnings if found.deprecation and _gist(found) not in known]
+        return [
+            found for found in warnings if found.deprecation and gist(found.message) not in known
+        ]
 
     def _ruling(
         self, outcome: GateOutcome, summary: str, run: Run, change: Change | None = None
@@ -194,11 +196,6 @@ def _in_words(change: Change | None) -> list[str]:
 
 def _lists(entry: Acceptance, words: list[str]) -> bool:
     return set(words) <= set(entry.changes)
-
-
-def _gist(warning: RunWarning) -> str:
-    """The advice after the first sentence is reworded from release to release."""
-    return one_line(warning.message).partition(". ")[0]
 
 
 def _remarks(change: Change | None) -> list[str]:

@@ -4,7 +4,7 @@ from rich.console import Console
 from rich.text import Text
 
 from harness.records import Gate
-from harness.report.text import listing, one_line
+from harness.text import listing, one_line
 
 _STYLES = {"same": "green", "accepted": "green", "changed": "red", "incomplete": "yellow"}
 

@@ -50,7 +50,7 @@ class Pass:
             run.error.missing_module = None  # no package would bring it
         elif run.error and run.error.missing_module:
             run.reason = _ADVICE.format(run.error.missing_module)
-        elif run.error and run.error.type == "SyntaxError" and run.error.place and not run.calls:
+        elif run.error and run.error.is_unreadable_code and not run.calls:
             run.status = "skipped"
             run.reason = f"Python {at.python} cannot read {run.error.place}: {run.error.message}"
         return Outcome(run, seconds, environment_key=self.whole.environment_key)

@@ -8,9 +8,8 @@ from pathlib import Path
 
 from packaging.specifiers import SpecifierSet
 
+from harness.cache import digest, sha256
 from harness.environments import Needs
-from harness.environments.contents import sha256
-from harness.environments.plan import digest
 from harness.environments.resolver import SHARED_PYTHONS
 from harness.errors import UsageError
 from harness.library.configuration import read_configuration

@@ -10,7 +10,7 @@ from packaging.version import Version
 
 from harness.probe.entries.suite.naming import covers
 from harness.records import Document, Run, ScenarioResult
-from harness.report.text import count, listing, span
+from harness.text import count, listing, span
 
 Standing = Literal["passes", "fails", "unknown"]
 

@@ -23,9 +23,8 @@ def find_causes(lab: Lab, pair: Pair, old: Setup, new: Setup, models: list[Model
     for model in changed[:_MOST_MODELS]:
         try:
             found = _Inquiry(lab, model, old, new).causes(Crossing(lab, pair))
-        except OutOfTimeError:
-            summary = "The time for experiments ran out. `explain-budget` gives them more."
-            return [*causes, Cause(kind="unexplained", subject=model.name, summary=summary)]
+        except OutOfTimeError as error:
+            return [*causes, Cause(kind="unexplained", subject=model.name, summary=str(error))]
         found[0].experiments = lab.take_log()
         causes += found
     return causes

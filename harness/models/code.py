@@ -125,7 +125,9 @@ def _folders(root: Path) -> Iterator[Path]:
             if not name.startswith(".")
             and name not in _NO_SOURCES
             and not (folder / name).is_symlink()
-            and not os.path.exists(folder / name / "pyvenv.cfg")
+            and not any(
+                os.path.exists(folder / name / mark) for mark in ("pyvenv.cfg", "conda-meta")
+            )
         ]
 
 

@@ -11,7 +11,7 @@ from harness.models.cells import Cells
 from harness.models.survey import Kind, Model, Packed
 from harness.models.tables import Table, loose
 from harness.probe.models import inputs
-from harness.report.text import listing
+from harness.text import listing
 
 _INDEX_NAMES = ("", "unnamed:0", "index")
 

@@ -71,7 +71,7 @@ def model_scenario(
     source = Source(main, [Cell(None, "\n".join(imports)), Cell(None, code.definitions)])
     needs = script_needs(source, project, pins, extra)
     if not extra and (unknown := [n for n in needs.unknown if n not in ("lz4", "_loss")]):
-        advice = missing_package_advice(unknown[0]).replace("The script imports", "It needs")
+        advice = missing_package_advice(unknown[0])
         raise UsageError(f"{file.path} cannot be loaded. {advice}")
     requirements = {*needs.requirements, *({"lz4"} & set(needs.unknown))}
     heavy = [name.module for name in file.facts.names if is_model_part(*name)]

@@ -51,7 +51,7 @@ def candidates(
         for name, (major, minor) in least.items()
         if name in usual.packages and _series(usual.packages[name]) < (major, minor)
     }
-    own = _python(usual)
+    own = usual.minor
     for python in dict.fromkeys([*([own] if own in pythons else pythons[:1]), *pythons[-1:]]):
         stack = base if python == own else replace(base, python=python)
         yield replace(stack, pins=tuple(nearest.values()))
@@ -92,15 +92,11 @@ def upgraded(
             and _series(usual.packages[name]) < _series(original.packages[name])
         )
         is_older = needs.python and _series(usual.python) < _series(original.python)
-        lifted = replace(base, pins=pins, python=_python(original) if is_older else None)
+        lifted = replace(base, pins=pins, python=original.minor if is_older else None)
         environments.get(release, lifted)
     except UnavailableError:
         return base
     return lifted
-
-
-def _python(environment: Environment) -> str:
-    return "{}.{}".format(*_series(environment.python))
 
 
 def _series(version: str) -> tuple[int, ...]:

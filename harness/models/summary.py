@@ -9,7 +9,7 @@ from harness.models.verdicts import WORDS
 from harness.records import Run, SavedModelCell
 from harness.releases import Catalogue, Release
 from harness.report.folder import replace_file
-from harness.report.text import listing, span
+from harness.text import listing, span
 
 Verdicts = Mapping[Release, Sequence[SavedModelCell]]
 

@@ -7,7 +7,7 @@ from harness.compare import Comparer
 from harness.errors import WorkError
 from harness.explain import Timeline
 from harness.explain.budget import Budget
-from harness.explain.lab import Lab, Setup
+from harness.explain.lab import Lab
 from harness.explain.timeline import Pair
 from harness.models import stacks
 from harness.models.causes import describe_step, failed_step, find_causes
@@ -59,8 +59,5 @@ class ModelTimeline(Timeline):
         self, pair: Pair, change: Change, budget: Budget, say: Callable[[str], None]
     ) -> None:
         lab = Lab(self.runner, self.comparer, budget, self.run_seconds, say)
-        sides = []
-        for release in pair:
-            sides.append(Setup(self.scenario, self.runner.environment_of(self.outcomes[release])))
-            lab.remember(sides[-1], self.outcomes[release])
+        sides = [lab.side(self.scenario, self.outcomes[release]) for release in pair]
         change.causes = find_causes(lab, pair, sides[0], sides[1], self.truth.models)

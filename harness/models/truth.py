@@ -15,8 +15,8 @@ from harness.models.survey import Model, Packed, Settled
 from harness.models.tables import Table, read_table
 from harness.records import Run
 from harness.releases import Release
-from harness.report.text import count, listing, one_line
 from harness.running import Outcome, Runner, Scenario
+from harness.text import count, listing, one_line
 
 _ASK_FOR_DATA = "Give some of its inputs with --data FILE (CSV, Parquet or .npy)."
 
@@ -191,7 +191,7 @@ def _input_notes(table: Table | None, made_up: list[str]) -> list[str]:
 
 def _explained(run: Run) -> str:
     if run.error and run.error.missing_module:
-        return run.reason.replace("The script imports", "It needs")
+        return run.reason
     where = f" (at {run.error.place})" if run.error and run.error.place else ""
     if not run.ran:
         return one_line(run.reason)

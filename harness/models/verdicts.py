@@ -5,10 +5,11 @@ from collections.abc import Collection
 from msgspec.structs import replace
 
 from harness.compare import Comparer, describe_failure
-from harness.compare.tolerance import override_for
+from harness.compare.tolerance import is_ignored
 from harness.compare.wording import of_differences
 from harness.probe.models import LOADED
 from harness.records import Run, SavedModelCell
+from harness.running.executor import OUT_OF_MEMORY
 
 WORDS = {
     "same": "same",
@@ -47,11 +48,10 @@ def judge(model: str, truth: Run, run: Run, comparer: Comparer) -> SavedModelCel
     answers = [
         name
         for name, about in truth.about.items()
-        if about.role != "diagnostic"
-        and not getattr(override_for(name, comparer.overrides), "ignore", False)
+        if about.role != "diagnostic" and not is_ignored(name, comparer.overrides)
     ]
     error = first_error(run, answers)
-    if not run.ran or run.status == "timeout" or "out of memory" in run.reason:
+    if not run.ran or run.status == "timeout" or run.reason == OUT_OF_MEMORY:
         cell.detail = run.reason.partition("\n")[0]
     elif not answers:
         cell.detail = f"there is no answer from {truth.release} to compare with"

@@ -21,6 +21,14 @@ SEED = 0
 _recorder: Optional[Recorder] = None
 
 
+def report_to(recorder: Recorder, imports: Any = ()) -> None:
+    """From now on, calls, warnings and `record` go to `recorder`."""
+    global _recorder
+    _recorder = recorder
+    targets.report_to(recorder)
+    warned.report_to(recorder, imports)
+
+
 def record(name: str, value: object, against: Optional[str]) -> None:
     if _recorder is not None:
         _recorder.record(str(name), value, against)
@@ -38,7 +46,6 @@ def main(path: str) -> None:
 
 
 def _run(path: str) -> None:
-    global _recorder
     with open(path, encoding="utf-8") as file:
         job: Dict[str, Any] = json.load(file)
     pid = os.getpid()
@@ -48,11 +55,10 @@ def _run(path: str) -> None:
     os.chdir(job["folder"])
     sys.path.extend([*job["search_paths"], os.path.join(os.path.dirname(__file__), "shim")])
 
-    _recorder = recorder = Recorder(job)
+    recorder = Recorder(job)
     targets.install()
-    targets.report_to(recorder)
     warned.install()
-    warned.report_to(recorder, job["imports"])
+    report_to(recorder, job["imports"])
     printing.install(recorder)
     random.seed(SEED)
     targets.when_imported("numpy.random", lambda module: module.seed(SEED))

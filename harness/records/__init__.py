@@ -3,13 +3,19 @@
 from harness.records.changes import (
     SEVERITIES,
     Cause,
-    CauseKind,
     Change,
     Difference,
     Experiment,
     Severity,
 )
-from harness.records.document import FORMAT, Document, Patch, SavedModelCell, ScenarioResult
+from harness.records.document import (
+    FORMAT,
+    Command,
+    Document,
+    Patch,
+    SavedModelCell,
+    ScenarioResult,
+)
 from harness.records.gate import Acceptance, Gate, GateOutcome, Ruling
 from harness.records.runs import (
     About,
@@ -31,8 +37,8 @@ __all__ = [
     "Acceptance",
     "Call",
     "Cause",
-    "CauseKind",
     "Change",
+    "Command",
     "Difference",
     "Document",
     "Experiment",

@@ -10,6 +10,8 @@ from harness.records.runs import Run
 
 FORMAT = 1
 
+Command = Literal["run", "check", "model", "atlas", "pytest"]
+
 
 class Patch(Struct):
     """The verified fixes of one scenario, applied to the user's code and run."""
@@ -43,7 +45,7 @@ class ScenarioResult(Struct, kw_only=True):
 
 class Document(Struct, kw_only=True):
     format: int
-    command: Literal["run", "check", "model", "atlas", "pytest"] = "run"
+    command: Command = "run"
     platform: str = ""
     releases: list[str] = []  # those asked for, oldest first
     explained: bool = False

@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from harness.records.runs import Place, RunWarning
+from harness.text import count
 
 GateOutcome = Literal["same", "accepted", "changed", "incomplete"]
 
@@ -53,7 +54,7 @@ class Gate(Struct, kw_only=True):
     @property
     def answer(self) -> str:
         total = len(self.rulings)
-        share = f"{len(self.having(self.outcome))} of {total} scenario{'s' * (total != 1)}"
+        share = f"{len(self.having(self.outcome))} of {count(total, 'scenario')}"
         if not total:
             return "No scenario was checked."
         if self.outcome == "incomplete":

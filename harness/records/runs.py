@@ -1,5 +1,6 @@
 """The record of one scenario on one release."""
 
+import re
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -98,6 +99,13 @@ class Failure(Struct, omit_defaults=True):
     place: Place | None = None
     call: str | None = None  # the innermost recorded call that it passed through
     missing_module: str | None = None  # a package that the environment lacks: no finding
+    in_library: bool = False  # raised outside the user's own code
+
+    @property
+    def is_unreadable_code(self) -> bool:
+        """A syntax error in one of the user's files, unlike one that `eval` raises."""
+        is_syntax = self.type in ("SyntaxError", "IndentationError", "TabError")
+        return is_syntax and bool(self.place) and not re.search(r"\(<\w+>, line", self.message)
 
 
 class Region(Struct, omit_defaults=True):

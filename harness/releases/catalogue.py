@@ -1,13 +1,12 @@
 """The releases that ship with the harness, joined with newer ones from the index."""
 
 import functools
-import hashlib
 from collections.abc import Callable
 from pathlib import Path
 
 from packaging.version import Version
 
-from harness.cache import cache_root
+from harness.cache import cache_root, digest
 from harness.errors import UsageError, WorkError
 from harness.releases import spec as specs
 from harness.releases.listing import SHIPPED, Remembered, read_listing
@@ -144,7 +143,7 @@ class Catalogue:
     @functools.cached_property
     def _remembered(self) -> Remembered:
         indexes = repr((self.settings.default, self.settings.extra))
-        name = hashlib.sha256(redact(indexes).encode()).hexdigest()[:16]
+        name = digest(redact(indexes))
         return Remembered(cache_root() / "index" / f"{name}.json")
 
     def _consult(self, life: float) -> None:

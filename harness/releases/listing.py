@@ -2,11 +2,11 @@
 
 import contextlib
 import json
-import os
 import time
 from collections.abc import Iterable
 from pathlib import Path
 
+from harness.cache import write_whole
 from harness.releases.release import Release
 
 FORMAT = 1
@@ -30,10 +30,7 @@ def write_listing(path: Path, releases: Iterable[Release]) -> None:
         + json.dumps([release.day, {name: " ".join(of) for name, of in release.pythons.items()}])
         for release in releases
     )
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_suffix(f".{os.urandom(6).hex()}")
-    draft.write_text(f'{{"format": {FORMAT}, "releases": {{\n{rows}\n}}}}\n', encoding="utf-8")
-    draft.replace(path)
+    write_whole(path, f'{{"format": {FORMAT}, "releases": {{\n{rows}\n}}}}\n'.encode())
 
 
 class Remembered:

@@ -83,3 +83,8 @@ def unknown(text: str, releases: list[Release]) -> UsageError:
 
 def _is_series(text: str) -> bool:
     return re.fullmatch(r"v?\d+\.\d+", text) is not None
+
+
+def exact_spec(version: str) -> str:
+    """The SPEC for that very release: "0.22" would name the series."""
+    return version if is_exact(version) else f"{version}.0"

@@ -5,7 +5,6 @@ moved into place, by the next command if this one is killed first.
 """
 
 import errno
-import hashlib
 import os
 import re
 import shutil
@@ -15,7 +14,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from harness.cache import cache_root
+from harness.cache import cache_root, digest
 from harness.errors import UsageError, WorkError
 
 REPORTS = ("matrix.json", "matrix.csv", "report.md", "summary.md", "report.html")
@@ -82,7 +81,7 @@ def _exclusively(out: Path) -> Iterator[None]:
     with _explained(out):
         out.mkdir(parents=True, exist_ok=True)
         # The lock lives in the cache, so that the output folder holds results and nothing else.
-        key = hashlib.sha256(os.fsencode(out.resolve())).hexdigest()[:16]
+        key = digest(out.resolve())
         with FileLock(cache_root() / "locks" / f"out-{key}.lock"):
             if (out / _COMMITTED).exists():
                 _move_into_place(out)

@@ -9,8 +9,8 @@ import pandas as pd
 
 from harness.records import Document, Run
 from harness.report.folder import CSV_HEADER
-from harness.report.text import printable
-from harness.report.values import flatten, is_inner
+from harness.report.values import flatten, is_nested
+from harness.text import printable
 
 # Longer arrays would make up nearly all of the file, and matrix.json has them.
 LONGEST_ARRAY = 16
@@ -36,7 +36,7 @@ def _entries(run: Run) -> Iterator[tuple[str, str, str, Any]]:
     roles = _CHOSEN_ROLES if chose_values else _RESULT_ROLES
     for name, value in run.values.items():
         about = run.about.get(name)
-        if about is None or about.role not in roles or is_inner(name):
+        if about is None or about.role not in roles or is_nested(name):
             continue
         if isinstance(value, dict) or prod(about.shape) > LONGEST_ARRAY:
             continue

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from harness.records import Document, Run, ScenarioResult
-from harness.report.values import is_inner
+from harness.report.values import is_nested
 
 _NOTE = "Values from inside scikit-learn's own calls are kept only where they are part of a change."
 _FEW_VALUES = 150  # in a run of one of a few scenarios, everything is worth keeping
@@ -34,7 +34,7 @@ def _run(run: Run, named: set[str], drawn: bool) -> Run:
     kept = named | {name for name in labels if ".score@" in name.partition(">")[0]}
     kept |= {name for name in run.values if "/in_effect/" in name}
     values = {
-        name: value for name, value in run.values.items() if name in kept or not is_inner(name)
+        name: value for name, value in run.values.items() if name in kept or not is_nested(name)
     }
     about = {name: each for name, each in run.about.items() if name in values}
     sources = {each.call for each in about.values()} | {run.error.call if run.error else None}

@@ -4,10 +4,10 @@ import math
 from typing import Any
 
 from harness.records import About, Region, Run
-from harness.report.text import clip, one_line
+from harness.text import clip, one_line
 
 
-def is_inner(name: str) -> bool:
+def is_nested(name: str) -> bool:
     """Whether the value comes from a call that scikit-learn made, not the user."""
     return "@" in name.rpartition(">")[0]
 

@@ -1,10 +1,9 @@
 """How long each scenario took last time, to tell the user and to start the longest first."""
 
 import contextlib
-import hashlib
 from pathlib import Path
 
-from harness.cache import cache_root
+from harness.cache import cache_root, digest
 from harness.running.scenario import Scenario
 
 
@@ -20,5 +19,5 @@ def remember_seconds(scenario: Scenario, seconds: float) -> None:
 
 
 def _file(scenario: Scenario) -> Path:
-    identity = repr((scenario.root, scenario.path, scenario.name, scenario.arguments))
-    return cache_root() / "results" / f"{hashlib.sha1(identity.encode()).hexdigest()}.seconds"
+    identity = digest(scenario.root, scenario.path, scenario.name, scenario.arguments)
+    return cache_root() / "results" / f"{identity}.seconds"

@@ -20,6 +20,7 @@ from harness.running.scenario import Outcome, Scenario
 from harness.running.slots import Slots
 from harness.running.workers import Job, Worker, Workers
 
+OUT_OF_MEMORY = "ran out of memory"
 _KILLED = -9
 _WATCH_SECONDS = 0.1
 
@@ -100,7 +101,7 @@ class Executor:
                 if time.monotonic() - beat_at > limit:
                     stopped = "timeout", f"did not finish in {limit:g} s (see --timeout)"
                 elif self._slots.should_give_way(job):
-                    stopped = "crashed", "ran out of memory"
+                    stopped = "crashed", OUT_OF_MEMORY
                 if stopped:
                     worker.kill(job)
         return stopped

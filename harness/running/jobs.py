@@ -38,7 +38,8 @@ def describe_job(scenario: Scenario, intervention: Intervention) -> dict[str, An
         "export_inputs": intervention.export_inputs,
         "export_outputs": intervention.export_outputs,
         "trace": intervention.trace,
-        "skew_clock": intervention.repeat,
+        "repeat": intervention.repeat,
+        "skew_clock": intervention.skews_clock,
         "regions": intervention == Intervention(),
     }
 

@@ -6,13 +6,12 @@ import hashlib
 import os
 import platform
 import re
-import uuid
 from collections.abc import Mapping
 from typing import Any
 
 import msgspec
 
-from harness.cache import cache_root
+from harness.cache import cache_root, write_whole
 from harness.running.scenario import Outcome
 from harness.running.workers import LAUNCHER
 
@@ -46,10 +45,8 @@ class StoredOutcomes:
 
     def store(self, key: str, outcome: Outcome) -> None:
         text = msgspec.json.encode(outcome)
-        part = self._folder / f"{uuid.uuid4().hex}.part"
         with contextlib.suppress(OSError):  # a result that is not kept is only run again
-            part.write_bytes(_checksum(text) + b"\n" + text)
-            part.replace(self._folder / key)
+            write_whole(self._folder / key, _checksum(text) + b"\n" + text)
 
 
 def _checksum(text: bytes) -> bytes:

@@ -1,8 +1,6 @@
 """Run scenarios: find the environment, reuse what may be reused, and retry what deserves it."""
 
 import contextlib
-import re
-import sys
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from dataclasses import replace
@@ -13,7 +11,8 @@ from harness.environments import Environment, Environments
 from harness.environments.workspace import Workspace, disk_errors
 from harness.errors import UnavailableError, WorkError
 from harness.project import declared_for, missing_package_advice
-from harness.records import Failure, Run
+from harness.project.needs.known import STANDARD_LIBRARY
+from harness.records import Run
 from harness.releases import Release
 from harness.running import jobs
 from harness.running.executor import Executor
@@ -25,8 +24,6 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _PLAIN = Intervention()
-# The host's own list lacks those that its Python no longer has.
-_STANDARD_MODULES = sys.stdlib_module_names | {"asynchat", "asyncore", "cgi", "distutils", "imp"}
 
 
 class Runner:
@@ -77,7 +74,7 @@ class Runner:
             return list(pool.map(action, items))
         except KeyboardInterrupt:
             self._workers.close()
-            self.environments.__exit__()  # ends the installs that the threads are waiting for
+            self.environments.close()  # ends the installs that the threads are waiting for
             raise
         finally:
             pool.shutdown(cancel_futures=True)
@@ -118,10 +115,10 @@ class Runner:
             if error is None:
                 return outcome
             module = error.missing_module
-            is_syntax = _is_unreadable_code(error)
-            if is_syntax or module in _STANDARD_MODULES:
+            is_syntax = error.is_unreadable_code
+            if is_syntax or module in STANDARD_LIBRARY:
                 newest = self.environments.pythons(release)[-1]
-                if needs.python is None and not environment.python.startswith(newest + "."):
+                if needs.python is None and environment.minor != newest:
                     needs = replace(needs, python="newest")
                     continue
                 if is_syntax:
@@ -182,9 +179,3 @@ class Runner:
             return True
         self._found_sound.add(environment.key)
         return False
-
-
-def _is_unreadable_code(error: Failure) -> bool:
-    """A syntax error in one of the user's files, unlike one that `eval` raises."""
-    is_syntax = error.type in ("SyntaxError", "IndentationError", "TabError")
-    return is_syntax and error.place is not None and not re.search(r"\(<\w+>, line", error.message)

@@ -58,7 +58,11 @@ class Intervention:
     export_outputs: tuple[str, ...] = ()
     export_inputs: tuple[str, ...] = ()  # the run stops as it reaches the last of these calls
     trace: bool = False  # look further inside calls, with parallel work in sequence
-    repeat: int = 0  # a repeated run has a skewed clock, and never stands in for the first
+    repeat: int = 0  # a repeated run never stands in for another
+
+    @property
+    def skews_clock(self) -> bool:
+        return self.repeat % 2 == 1
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,14 @@
 """Make a scenario of a user's script or notebook."""
 
-import hashlib
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from harness.cache import digest, sha256
 from harness.environments import Needs
 from harness.errors import UsageError
 from harness.project import Pins, Project, read_source, script_needs
-from harness.running.preload import plan_preload
+from harness.running.preload import Preload, plan_preload
 from harness.running.scenario import Scenario
 
 
@@ -34,12 +34,13 @@ def script_scenario(
     preload = plan_preload(relative, [(cell.number, cell.code) for cell in source.cells], local)
     # A project module named like a library must not lose to a preloaded one.
     if any(name in sys.stdlib_module_names for name in local):
-        preload = type(preload)()
+        preload = Preload()
 
     declared = () if self_contained else project.settings.inputs.get(relative)
     reuse_key = None
     if declared is not None:
-        reuse_key = _digest(root, [path, *needs.local_files, *_inputs(root, relative, declared)])
+        files = {path, *needs.local_files, *_inputs(root, relative, declared)}
+        reuse_key = digest(sorted((f.relative_to(root).as_posix(), sha256(f)) for f in files))
     working = Path.cwd().resolve()
     if source.is_notebook or self_contained or not working.is_relative_to(root):
         working = path.parent
@@ -72,12 +73,3 @@ def _inputs(root: Path, script: str, patterns: Iterable[str]) -> list[Path]:
             )
         files += found
     return files
-
-
-def _digest(root: Path, files: Iterable[Path]) -> str:
-    digest = hashlib.sha256()
-    for file in sorted(set(files)):
-        with file.open("rb") as stream:
-            content = hashlib.file_digest(stream, "sha256").digest()
-        digest.update(file.relative_to(root).as_posix().encode() + content)
-    return digest.hexdigest()

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import CancelledError, Future, wait
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from harness.environments import Environment
 
 LAUNCHER = Path(__file__).parent.parent / "probe" / "launch.py"
 _WORKER_BYTES = 150 << 20
+_IMPORT_SECONDS = 300  # a first import also compiles, perhaps on a network disk
 
 
 def can_fork() -> bool:
@@ -61,6 +62,8 @@ class Worker:
         return self._died is None
 
     def start(self, folder: Path) -> Job:
+        if not wait([self._ready], _IMPORT_SECONDS).done:
+            self._process.kill()
         self._ready.result()
         job = Job(str(folder))
         with self._lock:

@@ -92,6 +92,8 @@ def test_one_changed_cell_is_always_seen(folder, size, data):
         ("array([1, 2])", "array([1, 2], dtype=int32)"),
         ("mean 0.333333333333", "mean 0.3333333333333333"),
         ("scikit-learn 0.22", "scikit-learn 1.0"),
+        ("scikit-learn v0.22", "scikit-learn v1.0"),
+        (np.arange(5_000_000, dtype="int32"), np.arange(5_000_000, dtype="int64")),
     ],
 )
 def test_no_change(folder, old, new):
@@ -108,6 +110,8 @@ def test_no_change(folder, old, new):
         ([1, 2, 3], [1, 2], "went from 3 values to 2 values"),
         ("best: rbf", "best: linear", "went from rbf to linear"),
         ("accuracy 0.5", "accuracy 0.54", "went from 0.5 to 0.54"),
+        ([1.7e9, 0.9], [1.7e9, 0.1], "0.9 to 0.1"),
+        (pd.Series([1], index=["a"]), pd.Series([1], index=["b"]), "went from a to b"),
         ({"a": 1}, {"b": 1}, "is no longer there"),
         (sparse.eye(2000), 2 * sparse.eye(2000), "moved by up to 1"),
     ],
@@ -163,3 +167,8 @@ def test_an_unstable_word_does_not_mask_the_rest_of_its_line(folder):
     assert comparer.learn_unstable(printed("0.9 in 1.2 s"), printed("0.9 in 3.4 s"))
     assert comparer.change(printed("0.9 in 1.2 s"), printed("0.9 in 5 s")).severity == "unstable"
     assert comparer.change(printed("0.9 in 1.2 s"), printed("0.8 in 5 s")).severity == "values"
+
+
+def test_a_printed_list_that_loses_an_item_has_changed(folder):
+    pairs = [("a", 1.0), ("b", 2.0)]
+    assert change(folder, pairs, pairs[:1], "printed", "print@3/0").severity == "values"

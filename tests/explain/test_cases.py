@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from harness.releases.spec import exact_spec
 from tests.support.cli import CASES, harness
 
 EXPECTED = json.loads((CASES / "expected.json").read_text(encoding="utf-8"))
@@ -21,10 +22,6 @@ FURTHER = {
 }
 
 
-def exact(release):
-    return release if release.count(".") > 1 else f"{release}.0"
-
-
 def has_avx512():
     info = Path("/proc/cpuinfo")
     return info.exists() and "avx512f" in info.read_text()
@@ -35,7 +32,7 @@ def test_case(case, tmp_path):
     if case["script"] == "patient_visits.py" and not has_avx512():
         pytest.skip("NumPy 1.25 sorts ties differently only on a CPU with AVX-512")
     shutil.copy(CASES / case["script"], tmp_path)
-    spec = f"{exact(case['old'])},{exact(case['new'])}"
+    spec = f"{exact_spec(case['old'])},{exact_spec(case['new'])}"
     (change,) = harness("run", case["script"], "-r", spec, cwd=tmp_path).scenario["changes"]
     assert (change["old"], change["new"]) == (case["old"], case["new"])
     first, *further = change["causes"]

@@ -250,3 +250,78 @@ def test_a_new_default_that_raises_is_a_default(tmp_path):
         ("1.2.0", "default", "TSNE.learning_rate", True),
     ]
     assert scenario["patch"]["holds_on"] == ["1.2.0"]
+
+
+def test_a_patch_leaves_the_users_own_choices_alone(tmp_path):
+    script = """
+        from sklearn.datasets import load_wine
+        from sklearn.svm import SVC
+
+        for model in (SVC(), SVC(gamma=0.5), SVC(1.0, "rbf", 3, 0.25)):
+            model.fit(*load_wine(return_X_y=True))
+    """
+    write(tmp_path, "three.py", script)
+    scenario = harness("run", "three.py", "-r", "0.21.3,0.22.0", cwd=tmp_path).scenario
+    assert scenario["changes"][0]["causes"][0]["fixed_source"] == (
+        'for model in (SVC(gamma="auto"), SVC(gamma=0.5), SVC(1.0, "rbf", 3, 0.25)):'
+    )
+    assert scenario["patch"]["holds_on"] == ["0.22"]
+
+
+def test_what_follows_from_a_changed_fit_is_not_blamed_again(tmp_path):
+    script = """
+        import pickle
+
+        from sklearn.datasets import load_iris
+        from sklearn.linear_model import LogisticRegression
+        from sklearn.model_selection import GridSearchCV
+
+        X, y = load_iris(return_X_y=True)
+        search = GridSearchCV(LogisticRegression(max_iter=500), {"C": [1]}, cv=2).fit(X, y)
+        pickle.loads(pickle.dumps(search)).predict_proba(X)
+        if search.best_estimator_.coef_[1, 0] > 0.535:  # 0.5343 on 1.3.2, 0.5354 on 1.4.0
+            raise ValueError("the quality gate failed")
+    """
+    write(tmp_path, "gate.py", script)
+    scenario = harness("run", "gate.py", "-r", "1.3.2,1.4.0", cwd=tmp_path).scenario
+    assert {run["status"] for run in scenario["runs"]} == {"ok", "error"}
+    assert told(scenario) == [("1.4.0", "implementation", "LogisticRegression", True)]
+
+
+def test_a_fix_does_not_hold_where_its_line_is_never_reached(tmp_path):
+    script = "from sklearn.datasets import load_boston\nfrom sklearn.externals import joblib\n"
+    write(tmp_path, "two.py", script)
+    result = harness("run", "two.py", "-r", "0.22.2.post1,0.23.0,1.3.2", cwd=tmp_path)
+    moved, removed = (change["causes"][0] for change in result.scenario["changes"])
+    assert (moved["holds_on"][-1], next(iter(moved["fails_on"]))) == ("1.1.3", "1.2.0")
+    assert (removed["subject"], removed["fix"]) == ("load_boston", None)
+
+
+def test_models_fitted_in_the_users_own_workers_are_compared(tmp_path):
+    script = """
+        from joblib import Parallel, delayed
+        from sklearn.datasets import load_wine
+        from sklearn.svm import SVC
+
+        X, y = load_wine(return_X_y=True)
+        models = Parallel(n_jobs=2)(delayed(SVC(C=C).fit)(X, y) for C in (1, 2))
+    """
+    write(tmp_path, "workers.py", script)
+    flags = ["-r", "0.21.3,0.22.0", "--no-explain"]
+    (change,) = harness("run", "workers.py", *flags, cwd=tmp_path).scenario["changes"]
+    assert "Parallel@6/0/dual_coef_" in [found["name"] for found in change["differences"]]
+
+
+def test_a_deadline_in_the_script_does_not_make_it_unstable(tmp_path):
+    loop = """
+import time
+began = time.time()
+for step in range(100):
+    if time.time() - began > 60:
+        break
+print(step, SVC().fit(X[:step], y[:step]).score(X, y))
+"""
+    write(tmp_path, "deadline.py", (CASES / "svc_wine.py").read_text() + loop)
+    scenario = harness("run", "deadline.py", "-r", "0.21.3,0.22.0", cwd=tmp_path).scenario
+    assert scenario["changes"][0]["unstable"] == []
+    assert told(scenario) == [("0.22", "default", "SVC.gamma", True)]

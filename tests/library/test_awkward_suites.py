@@ -76,7 +76,7 @@ FILES = {
         if IS_NEW:
             def test_only_new(): pass
 
-        def test_sees_no_probe(): assert "gamma" in inspect.getfullargspec(SVC.__init__).kwonlyargs
+        def test_sees_no_probe(): assert "gamma" in SVC.__init__.__code__.co_varnames
 
         @pytest.mark.parametrize("number", range(200))
         def test_many(number, visits):

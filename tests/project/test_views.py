@@ -244,6 +244,5 @@ def test_from_clutter_comes_what_the_code_names(root, write, scratch, monkeypatc
     for name in ("data/x.csv", "part-1.csv", "given.csv", "other/x.csv"):
         os.truncate(write(name), selection.SMALL.size + 1)
     views = Views(root, scratch, scripts=[script], arguments=["--input=given.csv"])
-    assert views.left_out == ["film.mkv", "other"]
     with views.lease() as view:
-        assert set(os.listdir(view.path)) == set(os.listdir(root)) - set(views.left_out)
+        assert set(os.listdir(view.path)) == set(os.listdir(root)) - {"film.mkv", "other"}

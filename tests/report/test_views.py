@@ -10,8 +10,8 @@ from rich.console import Console
 
 from harness.report import print_summary, short_markdown, write_results
 from harness.report.privacy import scrub
-from harness.report.text import one_line
 from harness.report.views import markdown_text
+from harness.text import one_line
 from tests.report.documents import crowd, saying, story
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])

@@ -73,6 +73,8 @@ class Call:
                     self.fields["fitted_by"] = origin.fitted_by
                 if self.is_fit:
                     origin.fitted_by = self.name
+            if self.method != "split" and not (self.is_fit or self.fields.get("fitted_by")):
+                inputs["fitted"] = [fingerprints.OPAQUE]  # loaded, copied, or fitted out of sight
         passed: List[Tuple[Any, Any]] = [*enumerate(args), *sorted(kwargs.items())]
         if self.top is not self:  # releases pass the same data on under other names
             passed = list(enumerate(item for _, item in passed if fingerprints.is_data(item)))
@@ -137,19 +139,20 @@ class Call:
             self._note_generator(generator_state)
             if fold is None:
                 return
-            train, test = (arrays.canonical(part) for part in fold)
-            summary["test_sizes"].append(len(test))
-            summary["train_checksums"].append(zlib.crc32(train.tobytes()))
-            rows += len(test)
-            if rows <= _MOST_SPLIT_ROWS:
-                tests.append(test.copy())
+            with recorder.inspect():  # the user's own splitter may yield anything
+                *train, test = (arrays.canonical(part) for part in fold)
+                summary["test_sizes"].append(len(test))
+                summary["train_checksums"].append(zlib.crc32(b"".join(p.tobytes() for p in train)))
+                rows += len(test)
+                if rows <= _MOST_SPLIT_ROWS:
+                    tests.append(test.copy())
             yield fold
 
     def _record_folds(self, tests: List[Any], summary: Dict[str, Any]) -> None:
         import numpy as np
 
         if tests:
-            summary["test_rows"] = np.concatenate(tests)
+            summary["test_rows"] = np.concatenate([rows.ravel() for rows in tests])
             self.recorder.add(self.name, summary, "split", self.place, call=self.name)
 
 

@@ -1,4 +1,4 @@
-"""Make the clock run differently in a repeated run.
+"""Make the clock read differently in a repeated run.
 
 A printed "0.1 s" can be the same twice by luck and then differ on another release. With the
 clock skewed it differs from itself for certain, and so is never blamed on a release.
@@ -6,7 +6,7 @@ clock skewed it differs from itself for certain, and so is never blamed on a rel
 
 import sys
 import time
-from typing import Callable
+from typing import Any, Callable, Dict
 
 from .places import Places
 
@@ -24,14 +24,18 @@ class _Skewed:
     def __init__(self, read: Callable[[], float], places: Places) -> None:
         self._read = read
         self._places = places
-        self._ahead = 0.0
+        self._ahead: Dict[Any, float] = {}
         self.__module__ = "time"
 
     def __call__(self) -> float:
-        if not self._places.is_users(sys._getframe(1)):
+        frame = sys._getframe(1)
+        times_fits = frame.f_globals.get("__name__", "").startswith("sklearn.model_selection")
+        if not times_fits and not self._places.is_users(frame):
             return self._read()
-        self._ahead += _JUMP_SECONDS
-        return self._read() + self._ahead
+        # Each place that reads it is a step further ahead: every duration moves, yet a loop
+        # that waits for a deadline is not cut short.
+        site = (id(frame.f_code), frame.f_lasti, frame.f_back and frame.f_back.f_lasti)
+        return self._read() + self._ahead.setdefault(site, _JUMP_SECONDS * len(self._ahead))
 
     def __reduce__(self) -> str:
         return self._read.__name__  # a worker process gets the real one, by name

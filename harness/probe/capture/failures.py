@@ -32,6 +32,7 @@ def describe(error: BaseException, recorder: Recorder) -> Optional[Dict[str, Any
         "traceback": places.portable("".join(line[:_LONGEST_MESSAGE] for line in lines)),
         "place": as_json(place),
         "call": recorder.call_that_raised(error),
+        "in_library": bool(users) and users[-1] is None,
         "missing_module": _missing_package(error),
     }
 

@@ -64,6 +64,29 @@ class Observer:
         self._recorder.note_library_text(text, type(args[0]).__name__)
         return text
 
+    def list_parameters(self, _: str, get_params: Any, args: Args, kwargs: Kwargs) -> Any:
+        listed = get_params(*args, **kwargs)
+        if self._recorder.is_idle and self._recorder.places.is_users(caller()):
+            self._recorder.listed_parameters = listed
+            with self._recorder.inspect():
+                self._recorder.note_library_text(str(listed), "")
+        return listed
+
+    def gather(self, owner: str, gather: Any, args: Args, kwargs: Kwargs) -> Any:
+        recorder, source = self._recorder, caller()
+        output = gather(*args, **kwargs)
+        is_map = source.f_globals.get("__name__") == "concurrent.futures._base"
+        if (
+            recorder.is_idle
+            and self._is_watching()
+            and (is_map or recorder.places.is_users(source))
+        ):
+            place = recorder.places.here()
+            if place is not None and not hasattr(output, "__next__"):
+                name = recorder.numbered(f"{owner}@{recorder.places.label(place)}")
+                recorder.add(name, output, "recorded", place)
+        return output
+
     def function(self, name: str, function: Any, args: Args, kwargs: Kwargs) -> Any:
         if self._is_watching():
             source = caller().f_globals.get("__name__", "")

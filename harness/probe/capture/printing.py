@@ -27,7 +27,9 @@ def install(recorder: Recorder) -> None:
         if count <= _SEPARATE_PRINTS:
             name += f"#{count}" if count > 1 else ""
             for index, item in enumerate(objects):
-                recorder.add(f"{name}/{index}", item, "printed", place, as_text=True)
+                # Every release spells its defaults anew; what they do shows in the results.
+                if item is not recorder.listed_parameters:
+                    recorder.add(f"{name}/{index}", item, "printed", place, as_text=True)
         elif room > 0:
             text = " ".join(map(str, objects))[:room]
             room -= len(text) + 1

@@ -26,7 +26,8 @@ class Recorder:
         self.interventions = Interventions(job, self.origins)
         self.two_feature_models = TwoFeatureModels()
         self.paused = 0
-        self.inspecting = False
+        self.listed_parameters: object = object()  # what `get_params` last gave the user
+        self._local = threading.local()
         self.users_filters: Any = None  # the warning filters as the user's call began
         self.thread = threading.get_ident()
         self.stack: List[Call] = []
@@ -37,6 +38,10 @@ class Recorder:
         self._library_texts: Dict[str, str] = {}
         self._raised: Tuple[Optional[BaseException], str] = (None, "")
         self._finishers: List[Callable[[], None]] = []
+
+    @property
+    def inspecting(self) -> bool:
+        return getattr(self._local, "inspecting", False)
 
     @property
     def is_idle(self) -> bool:
@@ -54,14 +59,14 @@ class Recorder:
     @contextlib.contextmanager
     def inspect(self) -> Iterator[None]:
         """The probe's own look at the scenario's objects: unrecorded, silent and never fatal."""
-        was, self.inspecting = self.inspecting, True
+        was, self._local.inspecting = self.inspecting, True
         try:
             with self.pause():
                 yield
         except Exception as error:
             self.values.omit(f"A value could not be recorded ({type(error).__name__}).")
         finally:
-            self.inspecting = was
+            self._local.inspecting = was
 
     def numbered(self, name: str) -> str:
         count = self.counts[name] = self.counts.get(name, 0) + 1

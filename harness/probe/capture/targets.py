@@ -20,6 +20,13 @@ METHODS = (
 # Public packages whose functions compute no results.
 _PLUMBING = {"base", "exceptions", "experimental", "externals", "pipeline", "compose", "utils"}
 _UTILS = {"shuffle", "resample", "compute_class_weight", "compute_sample_weight"}
+# What workers fit is out of sight, so what they hand back is recorded instead.
+_GATHERERS = (
+    ("joblib.parallel", "Parallel", ("__call__",)),
+    ("sklearn.externals.joblib.parallel", "Parallel", ("__call__",)),
+    ("multiprocessing.pool", "Pool", ("map", "starmap")),
+    ("concurrent.futures._base", "Future", ("result",)),
+)
 
 _recorder: Optional["Recorder"] = None
 _waiting: Dict[str, List[Callable[[Any], object]]] = {}
@@ -31,6 +38,8 @@ def install() -> None:
     if not any(isinstance(finder, _Finder) for finder in sys.meta_path):
         sys.meta_path.insert(0, _Finder())
         show_originals_to_inspect()
+        for module, owner, methods in _GATHERERS:
+            when_imported(module, functools.partial(_watch_gatherer, owner, methods))
 
 
 def report_to(recorder: "Recorder") -> None:
@@ -47,8 +56,11 @@ def when_imported(name: str, action: Callable[[Any], object]) -> None:
 
 def is_model(candidate: object) -> bool:
     """Whether it is an estimator or a splitter, the user's own included."""
-    kind = type(candidate)
-    return hasattr(kind, "fit") or hasattr(kind, "get_n_splits")
+    return _is_model_class(type(candidate))
+
+
+def _is_model_class(cls: type) -> bool:
+    return hasattr(cls, "fit") or hasattr(cls, "get_n_splits")
 
 
 def watch_foreign(cls: type) -> None:
@@ -109,16 +121,27 @@ def _watch_module(module: types.ModuleType) -> None:
         if len(parts) <= public_module.get(key, name).count(".") + 1:
             public_module[key] = name
         computes = parts[1] not in _PLUMBING or key in _UTILS
-        is_api = len(parts) == 2 or key in exported | _UTILS or name == "sklearn.metrics.pairwise"
+        is_api = (
+            len(parts) == 2
+            or key in exported
+            or key in _UTILS
+            or name == "sklearn.metrics.pairwise"
+        )
         if computes and is_api and not is_class:
             intercept(member, _route("function", key))
     if name == "sklearn.base":
         _watch_base(module)
 
 
+def _watch_gatherer(owner: str, methods: Tuple[str, ...], module: Any) -> None:
+    for method in methods:
+        intercept(vars(getattr(module, owner))[method], _route("gather", owner))
+
+
 def _watch_base(base: Any) -> None:
     intercept(base.clone, _route("clone", "clone"))
     intercept(base.BaseEstimator.__repr__, _route("represent", "repr"))
+    intercept(base.BaseEstimator.get_params, _route("list_parameters", "get_params"))
     own = vars(base.BaseEstimator).get("__init_subclass__")
 
     def init_subclass(cls: type, **kwargs: Any) -> None:
@@ -133,8 +156,7 @@ def _watch_base(base: Any) -> None:
 
 def _watch_class(cls: type) -> None:
     members = vars(cls)
-    constructs_model = hasattr(cls, "fit") or hasattr(cls, "get_n_splits")
-    for name in (*METHODS, "__init__") if constructs_model else METHODS:
+    for name in (*METHODS, "__init__") if _is_model_class(cls) else METHODS:
         member = members.get(name)
         if isinstance(member, property):  # older releases hide optional methods this way
             member = getattr(cls, "_" + name, None)

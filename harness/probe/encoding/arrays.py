@@ -22,10 +22,12 @@ def is_pandas(value: Any) -> bool:
 
 
 def canonical(value: Any) -> Any:
-    """A C-ordered array of bool, int64, float32, float64 or text: width and layout are no news."""
+    """A C-ordered array of bool, integers, floats or text, whatever its width and layout were."""
     import numpy as np
 
-    array = np.asarray(value)
+    # As fixed-width text, one long document would set the size of every element.
+    is_texts = isinstance(value, list) and bool(value) and isinstance(value[0], (str, bytes))
+    array = np.asarray(value, dtype=object if is_texts else None)
     if array.dtype.kind == "O":
         items = array.ravel().tolist()
         if all(isinstance(item, (int, float, np.number)) for item in items):
@@ -33,18 +35,22 @@ def canonical(value: Any) -> Any:
     kind, width = array.dtype.kind, array.dtype.itemsize
     if kind == "c":
         return canonical(np.stack([array.real, array.imag], axis=-1))
+    if (
+        kind in "iu" and array.size > _CHUNK
+    ):  # widening a large image would take eight times its size
+        ends = [np.min_scalar_type(int(end)) for end in (array.min(), array.max())]
+        return np.asarray(array, dtype=np.result_type(*ends), order="C")
     wanted = {"b": "bool", "i": "int64", "u": "int64", "f": "float64" if width > 4 else "float32"}
     if kind in wanted:
         return np.asarray(array, dtype=wanted[kind], order="C")
     texts = [str(item) for item in array.ravel().tolist()]
     if array.size * max(map(len, texts), default=0) > 1 << 24:
-        # One long document would set the width of every element.
         texts = [text if len(text) <= 40 else text[:16] + digest_of(text) for text in texts]
     return np.array(texts, dtype="U").reshape(array.shape)
 
 
 def type_name(array: Any) -> str:
-    return {"b": "bool", "i": "int", "U": "str"}.get(array.dtype.kind, str(array.dtype))
+    return {"b": "bool", "i": "int", "u": "int", "U": "str"}.get(array.dtype.kind, str(array.dtype))
 
 
 def digest_of(text: str) -> str:

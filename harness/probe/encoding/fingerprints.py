@@ -12,6 +12,7 @@ from .leaves import is_array, is_scalar, leaves
 Fingerprints = Dict[str, List[Any]]
 Describe = Callable[[Any], Tuple[Dict[str, Any], Optional[str]]]  # parameters, last fit
 
+OPAQUE = "unknown"  # the digest of an input that cannot be looked into
 _MOST_LEAVES = 40
 
 
@@ -24,6 +25,8 @@ def add(found: Fingerprints, path: str, value: Any, describe: Describe, depth: i
         found[path] = [type(value).__name__]
         if fitted_by is not None:
             found[path + "/fitted"] = ["fit:" + fitted_by]
+        elif depth == 0 and is_fitted(value):
+            found[path + "/fitted"] = [OPAQUE]
         items = parameters.items()
     elif isinstance(value, dict) and len(value) <= _MOST_LEAVES:
         items = value.items()
@@ -37,11 +40,21 @@ def add(found: Fingerprints, path: str, value: Any, describe: Describe, depth: i
         for name, leaf in itertools.islice(leaves(value, fitted=False), _MOST_LEAVES):
             found[path + name] = _of_array(arrays.canonical(leaf))
     elif inspect.isgenerator(value) or hasattr(value, "__next__"):
-        found[path] = ["unknown"]  # reading it would use it up
+        found[path] = [OPAQUE]  # reading it would use it up
     else:
-        found[path] = [getattr(value, "__name__", "object")]
+        # A library's function is known by its name. The user's own may read anything.
+        home = str(getattr(value, "__module__", None) or type(value).__module__).partition(".")[0]
+        is_known = home in ("sklearn", "numpy", "scipy", "builtins")
+        found[path] = [getattr(value, "__name__", OPAQUE) if is_known else OPAQUE]
     for key, item in items or ():
         add(found, f"{path}/{key}", item, describe, depth + 1)
+
+
+def is_fitted(model: Any) -> bool:
+    own = getattr(model, "__dict__", {})
+    return any(name.endswith("_") for name in own) or (
+        "steps" in own and is_fitted(own["steps"][-1][1])
+    )
 
 
 def is_data(value: Any) -> bool:

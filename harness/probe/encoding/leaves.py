@@ -13,6 +13,7 @@ Leaves = Iterator[Tuple[str, Any]]  # a path such as "/coef_", and a scalar or a
 
 _DEEPEST = 8
 _SEPARATE_ITEMS = 16  # longer lists are joined, so that their names stay few
+_LONGEST_INDEX = 200  # a summary's labels are results; a data set's row numbers are not
 _LARGEST_DENSE = 1000000
 # Not results: timings, descriptions of files, and echoes of the input.
 _SKIPPED_KEYS = {"DESCR", "filename", "data_filename", "target_filename", "data_module", "frame"}
@@ -176,6 +177,15 @@ def _sparse(path: str, matrix: Any) -> Leaves:
 
 
 def _pandas(path: str, table: Any) -> Leaves:
+    index = getattr(table, "index", None)
+    if index is not None and len(index) <= _LONGEST_INDEX:
+        yield (
+            path + "/index",
+            [
+                " ".join(map(str, label)) if isinstance(label, tuple) else str(label)
+                for label in index
+            ],
+        )
     if table.ndim == 1:
         yield path, table.values
         return

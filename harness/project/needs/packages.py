@@ -76,7 +76,7 @@ def missing_package_advice(module: str) -> str:
     top = module.partition(".")[0]
     package = known.PROVIDERS.get(top, ("PACKAGE",))[0]
     return (
-        f"The script imports `{top}`, which is not installed. Name the package that provides it "
+        f"The code needs `{top}`, which is not installed. Name the package that provides it "
         f'with `--with {package}`, or with `with = ["{package}"]` under [tool.harness] in '
         "pyproject.toml. If it is your own module, put it in the project's folder."
     )

@@ -39,8 +39,6 @@ class Views:
         scripts: Sequence[Path] = (),
         arguments: Sequence[str] = (),
     ) -> None:
-        self.left_out: list[str] = []
-        """The root's entries that were taken for clutter."""
         self._lister = Lister(root.resolve(), scratch.resolve(), exclude)
         self._scripts, self._arguments = scripts, arguments
         self._scratch = scratch
@@ -61,7 +59,7 @@ class Views:
     def refresh(self) -> bool:
         """Take in edits to the project, and say whether there were any. Edits spoil open leases."""
         with self._lock, self._writing():
-            tree, self.left_out = select(self._lister, self._scripts, self._arguments)
+            tree = select(self._lister, self._scripts, self._arguments)
             changed = self._snapshot.update(tree)
             for view in self._active:
                 view.spoiled |= changed

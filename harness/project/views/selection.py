@@ -24,10 +24,8 @@ _PLACEHOLDER = re.compile(r"\{[^{}]*\}|%\d*[sd]")
 _TELLING = re.compile(r"^\w\w|\.[A-Za-z]\w*\*?$")
 
 
-def select(
-    lister: Lister, scripts: Sequence[Path], arguments: Sequence[str]
-) -> tuple[Tree, list[str]]:
-    """The tree to show, and the top-level entries that were left out as clutter."""
+def select(lister: Lister, scripts: Sequence[Path], arguments: Sequence[str]) -> Tree:
+    """The tree to show: everything, unless the root is cluttered."""
     root = lister.root
     try:
         names = sorted(os.listdir(root))
@@ -35,27 +33,25 @@ def select(
         raise UsageError(f"Cannot list {root}: {error.strerror}. Check its permissions.") from error
     if not is_shared(root):
         if is_marked(root) or not scripts:
-            return _within_limit(lister, names), []
+            return _within_limit(lister, names)
         try:
-            return lister.list(names, TIDY), []
+            return lister.list(names, TIDY)
         except TooLargeError:
             pass
 
     named = _named(root, names, scripts, arguments)
-    tree, spare, left_out = _within_limit(lister, sorted(named)), Tree(), []
+    tree, spare = _within_limit(lister, sorted(named)), Tree()
     looked_at = 0
     for name in sorted(set(names) - named, key=lambda name: _promise(root / name)):
         is_full = len(spare) >= SPARE.entries or spare.size >= SPARE.size
         if is_full or looked_at > 4 * SPARE.entries or name.startswith("."):
-            left_out.append(name)
             continue
         try:
             spare.update(lister.list([name], SMALL))
         except TooLargeError as error:
-            left_out.append(name)
             looked_at += len(error.partial)
     tree.update(spare)
-    return tree, sorted(left_out)
+    return tree
 
 
 def _within_limit(lister: Lister, names: list[str]) -> Tree:

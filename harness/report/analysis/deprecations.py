@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from harness.report.analysis.history import History, version
-from harness.report.text import listing, one_line, span
+from harness.text import gist, listing, one_line, span
 
 _RELEASE = r"(?:scikit-learn |sklearn )?(?:version |release )?v?(\d+\.\d+(?:\.\d+)?)"
 _GAP = r"(?:[^.]|\.(?=\S)){0,120}?"  # stays within the sentence
@@ -62,8 +62,7 @@ def timeline(histories: list[History]) -> list[Deprecation]:
             for warning in run.warnings:
                 if not warning.deprecation:
                     continue
-                # The advice after the first sentence is reworded from release to release.
-                key = warning.message.partition(". ")[0], due_release(warning.message)
+                key = gist(warning.message), due_release(warning.message)
                 if key not in found:
                     found[key] = Deprecation(one_line(warning.message), key[1])
                 entry = found[key]

@@ -8,8 +8,8 @@ from harness.records import Change
 from harness.report.analysis.history import History
 from harness.report.analysis.reasons import Reason
 from harness.report.analysis.states import LEGEND, State, harm, state_of
-from harness.report.text import count, listing, one_line
 from harness.report.values import brief
+from harness.text import count, listing, one_line
 
 
 class Occurrence(NamedTuple):

@@ -18,7 +18,7 @@ def trace_histories(document: Document) -> list[History]:
         while slug in slugs:
             slug += f"-{len(slugs)}"
         slugs.add(slug)
-        obstacle = _obstacle(scenario, needs_values=document.command != "pytest")
+        obstacle = _obstacle(scenario, document.command)
         histories.append(History(scenario, slug, _fold(scenario, releases, obstacle), obstacle))
     return histories
 
@@ -34,7 +34,7 @@ def fold_releases(histories: list[History]) -> list[list[str]]:
     return columns
 
 
-def _obstacle(scenario: ScenarioResult, *, needs_values: bool) -> str:
+def _obstacle(scenario: ScenarioResult, command: str) -> str:
     ran = [run for run in scenario.runs if run.ran]
     finished = [run for run in ran if run.status == "ok"]
     if not ran:
@@ -45,7 +45,10 @@ def _obstacle(scenario: ScenarioResult, *, needs_values: bool) -> str:
         return ""
     if len(finished) == 1:
         return "finished on only one release"
-    if needs_values and not compared_names(finished[0]):
+    # A data set that loads the same says nothing about a script, though it does in the atlas.
+    about = finished[0].about
+    data = {name for name in about if about[name].role == "data" and command != "atlas"}
+    if command != "pytest" and not compared_names(finished[0]) - data:
         return "recorded nothing to compare"
     return ""
 

@@ -8,8 +8,8 @@ from packaging.version import Version
 
 from harness.records import Change, Run, ScenarioResult
 from harness.report.analysis.states import LEGEND, SLIGHT, State, harm, state_of
-from harness.report.text import one_line, span
-from harness.report.values import brief, is_inner
+from harness.report.values import brief, is_nested
+from harness.text import one_line, span
 
 version = cache(Version)
 
@@ -90,7 +90,7 @@ class History:
             for stretch in self.stretches
             for run in stretch.runs[:1]
             for name, about in run.about.items()
-            if about.role in _HEADLINE_ROLES and prod(about.shape) <= 4 and not is_inner(name)
+            if about.role in _HEADLINE_ROLES and prod(about.shape) <= 4 and not is_nested(name)
         }
         # The user's own names read better than automatic ones, which mostly repeat them.
         names = [name for name, kind in kinds.items() if kind == (False, 0)]

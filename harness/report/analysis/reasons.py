@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from harness.records import Cause, Place
-from harness.report.text import listing, one_line
+from harness.text import listing, one_line, spell_parameters
 
 _KINDS = {
     "default": "Changed default",
@@ -53,7 +53,7 @@ class Reason:
     @property
     def edit(self) -> str:
         """The fix as parameters, which holds for any line that has this cause."""
-        passed = ", ".join(f"{key}={value!r}" for key, value in (self.cause.fix or {}).items())
+        passed = spell_parameters(self.cause.fix or {})
         dropped = ", ".join(self.cause.drop)
         return "; ".join(filter(None, [passed, dropped and f"remove {dropped}"]))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from harness.records import SavedModelCell, ScenarioResult
 from harness.report.analysis.history import version
 from harness.report.analysis.states import State
-from harness.report.text import listing
+from harness.text import listing
 
 MARKS: dict[str, tuple[str, State]] = {
     "same": ("=", "same"),

@@ -7,7 +7,7 @@ from harness.records import Document
 from harness.report.analysis.findings import Finding
 from harness.report.analysis.history import History, compared_names, trouble, version
 from harness.report.analysis.states import State
-from harness.report.text import count, listing, one_line, span
+from harness.text import count, listing, one_line, span
 
 Tone = Literal["stop", "care", "unknown", "go"]
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from html import escape
 
-from harness.report.text import one_line
+from harness.text import one_line
 
 # Mid-tones that hold on both white and near-black, since an image cannot know GitHub's theme.
 # Okabe and Ito's hues, which stay apart under the common kinds of colour blindness.

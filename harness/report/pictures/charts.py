@@ -6,8 +6,8 @@ from harness.records import Run
 from harness.report.analysis.history import History
 from harness.report.analysis.states import HARMFUL
 from harness.report.pictures.canvas import ALERT, Canvas, Picture, disc, hue, scale
-from harness.report.text import clip
-from harness.report.values import is_inner, number, numbers
+from harness.report.values import is_nested, number, numbers
+from harness.text import clip
 
 _WIDTH, _LEFT, _RIGHT = 640, 62, 624
 _PANEL = 88
@@ -61,7 +61,7 @@ def _series(history: History, runs: list[Run]) -> dict[str, list[list[float]]]:
         and about.type.startswith("float")
         and (about.shape or about.role == "fitted")
         and prod(about.shape) <= 100
-        and not (is_inner(name) or about.against)
+        and not (is_nested(name) or about.against)
     }
     recorded = [name for name, role in arrays.items() if role == "recorded"]
     fitted = [name for name, role in arrays.items() if role == "fitted"]

@@ -2,8 +2,8 @@
 
 from harness.records import Change, Run
 from harness.report.pictures.canvas import ALERT, Canvas, Picture, box, hue
-from harness.report.text import clip
 from harness.report.values import flatten, number
+from harness.text import clip
 
 _PER_LINE = 50
 _MOST_ROWS = 200

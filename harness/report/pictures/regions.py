@@ -4,8 +4,8 @@ from itertools import groupby
 
 from harness.records import Region, Run
 from harness.report.pictures.canvas import ALERT, Canvas, Picture, box, disc, hue, scale
-from harness.report.text import clip
 from harness.report.values import is_one_class
+from harness.text import clip
 
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 _MOST_POINTS = 200

@@ -10,9 +10,9 @@ from harness.report.analysis.states import LEGEND
 from harness.report.folder import PICTURES
 from harness.report.pictures import Gallery
 from harness.report.pictures.canvas import Picture
-from harness.report.text import clip, count, listing
 from harness.report.views import markdown_tables as tables
 from harness.report.views.markdown_text import block, bullets, code, folded, join, table, text
+from harness.text import clip, count, listing
 
 _TONES = {"stop": "❌", "care": "⚠️", "unknown": "❔", "go": "✅"}
 _FINDINGS_IN_FULL = 10

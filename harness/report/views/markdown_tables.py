@@ -6,9 +6,9 @@ from harness.report.analysis import Analysis
 from harness.report.analysis.history import History, Stretch
 from harness.report.analysis.saved_models import MARKS, model_grids
 from harness.report.analysis.standing import Standing, standings, tally
-from harness.report.text import clip, span
 from harness.report.values import is_one_class
 from harness.report.views.markdown_text import bullets, code, table, text
+from harness.text import clip, span
 
 # Past this many scenarios, a column or a section for each no longer fits a page.
 FEW_SCENARIOS = 10

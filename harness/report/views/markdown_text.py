@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from harness.report.text import one_line, printable
+from harness.text import one_line, printable
 
 _MARKUP = re.compile(
     r"[\\`*\[\]<>|&~$]"

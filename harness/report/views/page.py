@@ -14,8 +14,8 @@ from harness.report.analysis.saved_models import MARKS, model_grids
 from harness.report.analysis.states import LEGEND, harm
 from harness.report.folder import stamp
 from harness.report.pictures import Gallery
-from harness.report.text import clip, count, listing, printable
 from harness.report.views.page_data import page_json
+from harness.text import clip, count, listing, printable
 
 # Above this many values in all, arrays are shown by their first few items.
 _MANY_VALUES = 20_000

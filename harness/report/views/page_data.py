@@ -3,7 +3,6 @@
 Whatever releases have in common is stored once, in a pool, and referred to by position.
 """
 
-import re
 import shlex
 from collections import defaultdict
 from typing import Any
@@ -11,10 +10,11 @@ from typing import Any
 import msgspec
 
 from harness.records import Place, Run
+from harness.releases.spec import exact_spec
 from harness.report.analysis.history import History, trouble
 from harness.report.analysis.standing import values_agree
-from harness.report.text import clip, printable
-from harness.report.values import is_inner, preview
+from harness.report.values import is_nested, preview
+from harness.text import clip, printable
 
 _MOST_VALUES = 300
 _LONGEST_TEXT = 20_000
@@ -40,7 +40,7 @@ def _scenario_json(history: History, environments: _Pool, preview_items: int) ->
     runs = list(history.runs.values())
     names = list(dict.fromkeys(name for run in runs for name in run.values))
     # Automatic names hold an "@", so the user's own come first.
-    names.sort(key=lambda name: ("@" in name, name not in history.moved, is_inner(name)))
+    names.sort(key=lambda name: ("@" in name, name not in history.moved, is_nested(name)))
     labels = {run.release: stretch.label for stretch in history.stretches for run in stretch.runs}
     data = {
         "name": history.scenario.name,
@@ -82,8 +82,7 @@ def _run(run: Run, pool: _Pool, environments: _Pool) -> dict[str, Any]:
     }
     words = {
         "release": run.release,
-        # To the `-r` option, "0.22" would mean the newest patch of that series.
-        "exact": run.release + ".0" if re.fullmatch(r"\d+\.\d+", run.release) else "",
+        "exact": exact_spec(run.release) if exact_spec(run.release) != run.release else "",
         "trouble": trouble(run),
     }
     packages = {"python": run.python, **run.packages} if run.python else {}
@@ -118,7 +117,7 @@ def _value(name: str, history: History, pool: _Pool, preview_items: int) -> dict
                     shown = pool.add(printable(preview(run.values[name], about, preview_items)))
                     seen[key] = shown, _group(name, run, leaders) if settled is None else settled
                 text, group = seen[key]
-                if stretch.state != "unstable" and role != "diagnostic" and not is_inner(name):
+                if stretch.state != "unstable" and role != "diagnostic" and not is_nested(name):
                     settled = group
             texts.append(text)
             groups.append(group)

@@ -14,7 +14,7 @@ from harness.report.analysis.findings import Finding
 from harness.report.analysis.history import History
 from harness.report.analysis.reasons import Reason
 from harness.report.analysis.states import harm
-from harness.report.text import count, listing, one_line, printable
+from harness.text import count, listing, one_line, printable
 
 _STYLES = {
     "broken": "bold magenta",

@@ -6,7 +6,6 @@ from types import FrameType
 from typing import Any, Dict, Iterator, List, Optional, Sequence
 
 from ... import job as running
-from ...capture import targets, warned
 from ...capture.places import Place, Places
 from ...capture.recorder import Recorder
 
@@ -80,9 +79,7 @@ class Recordings:
 
     def _switch(self, part: Part) -> None:
         self.current, self._places.part = part, part.label
-        targets.report_to(part.recorder)
-        warned.report_to(part.recorder, ())
-        running._recorder = part.recorder
+        running.report_to(part.recorder)
 
 
 def _without_strangers(calls: List[Dict[str, Any]]) -> List[Dict[str, Any]]:

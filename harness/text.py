@@ -1,7 +1,7 @@
 """Small pieces of wording, and the escapes that keep users' text inert."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 # Terminal escapes, other control characters, and the marks that reorder text.
 _CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -33,3 +33,12 @@ def listing(items: Sequence[str], limit: int = 4) -> str:
 
 def span(releases: Sequence[str]) -> str:
     return releases[0] if len(releases) == 1 else f"{releases[0]} to {releases[-1]}"
+
+
+def spell_parameters(parameters: Mapping[str, object]) -> str:
+    return ", ".join(f"{name}={value!r}" for name, value in parameters.items())
+
+
+def gist(warning: str) -> str:
+    """The advice after the first sentence is reworded from release to release."""
+    return one_line(warning).partition(". ")[0]
