@@ -49,17 +49,14 @@ def run_table(
     runner.expect(scenarios)
     timelines = [Timeline(s, runner, Comparer(tolerances, runner.array_folders)) for s in scenarios]
     longest_first = sorted(timelines, key=lambda t: -(seconds[t.scenario.name] or 0))
-    # Release by release, so that each import serves every scenario; the slower, newer ones first.
-    cells = list(itertools.product(reversed(releases), longest_first))
-    done = itertools.count(1)
+    done, cells = itertools.count(1), len(timelines) * len(releases)
 
-    def run_cell(cell: tuple[Release, Timeline]) -> None:
-        release, timeline = cell
+    def run_cell(timeline: Timeline, release: Release) -> None:
         status = timeline.run(release).status
         name = timeline.scenario.name
-        session.progress.status(f"{next(done)}/{len(cells)} {name} on {release}: {status}")
+        session.progress.status(f"{next(done)}/{cells} {name} on {release}: {status}")
 
-    runner.map(run_cell, cells)
+    runner.sweep(run_cell, longest_first, releases[::-1])  # the newer ones are slower to import
     for timeline in timelines:
         if times := [found.seconds for found in timeline.outcomes.values() if found.seconds]:
             remember_seconds(timeline.scenario, statistics.median(times))

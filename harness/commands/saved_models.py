@@ -1,6 +1,5 @@
 """`harness run --saved-models`: save each fitted model on each release, and load it on each."""
 
-import itertools
 from collections.abc import Sequence
 
 from harness.commands.session import Session
@@ -21,19 +20,17 @@ def add_saved_models(
     runner, by_name = session.runner, {scenario.name: scenario for scenario in scenarios}
     comparer = Comparer(session.project.settings.tolerances, runner.array_folders)
     grids = [Grid(runner, by_name[result.name], comparer) for result in document.scenarios]
-    # Release by release, so that each import serves every scenario.
-    cells = list(itertools.product(reversed(releases), grids))
 
-    def save(cell: tuple[Release, Grid]) -> None:
-        session.progress.status(f"Saving the models on {cell[0]}")
-        cell[1].save(cell[0])
+    def save(grid: Grid, release: Release) -> None:
+        session.progress.status(f"Saving the models on {release}")
+        grid.save(release)
 
-    def load(cell: tuple[Release, Grid]) -> None:
-        session.progress.status(f"Loading the models on {cell[0]}")
-        cell[1].load(cell[0])
+    def load(grid: Grid, release: Release) -> None:
+        session.progress.status(f"Loading the models on {release}")
+        grid.load(release)
 
-    runner.map(save, cells)
-    runner.map(load, reversed(cells))  # the last imports are still at hand
+    runner.sweep(save, grids, releases[::-1])
+    runner.sweep(load, grids, releases)  # the last imports are still at hand
     for result, grid in zip(document.scenarios, grids, strict=True):
         result.saved_models = grid.cells(releases)
         if grid.left_out:

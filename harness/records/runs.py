@@ -35,7 +35,7 @@ class Place(Struct, frozen=True, omit_defaults=True):
         return f"{self.file}, cell {self.cell}, line {self.line}"
 
 
-class About(Struct, omit_defaults=True):
+class About(Struct, frozen=True, omit_defaults=True):
     """How to read the entry of the same name in `Run.values`.
 
     An entry is a scalar, a nested list, or for a large array `{"digest", "sketch", "head"}`.
@@ -59,7 +59,7 @@ class Fingerprint(Struct, array_like=True):
     single: bool = False  # float32
 
 
-class Call(Struct, omit_defaults=True):
+class Call(Struct, frozen=True, omit_defaults=True):
     """One use of an estimator, splitter or function.
 
     Names look like `SVC.fit@5`, `SVC.fit@5#2` for the second time on that line, and

@@ -31,7 +31,7 @@ class Executor:
         self._scratch = scratch
         self._exclude = exclude
         self._slots = Slots(job_count)
-        self._is_serial = job_count == 1
+        self._job_count = job_count
         self._lock = threading.Lock()
         self._views: dict[Path, Views] = {}
         self._expected: dict[tuple[Path, str], Scenario] = {}
@@ -43,6 +43,12 @@ class Executor:
             self._expected[scenario.root, scenario.path] = scenario
             if scenario.preload.shared:
                 self._shared[scenario.needs].update(dict.fromkeys(scenario.preload.modules))
+
+    @property
+    def releases_at_once(self) -> int:
+        """How many releases can keep a worker for each kind of expected scenario."""
+        kinds = {(s.needs, s.preload.shared or s.preload.modules) for s in self._expected.values()}
+        return max(self._job_count, self.workers.limit // max(1, len(kinds)))
 
     def refresh(self) -> bool:
         """Take in edits to the expected scenarios' projects. Returns whether there were any."""
@@ -63,7 +69,7 @@ class Executor:
         }
         shared = self._shared.get(scenario.needs) if scenario.preload.shared else None
         modules = tuple(shared or scenario.preload.modules)
-        alone = self._is_serial
+        alone = self._job_count == 1
         while True:
             folder = Path(tempfile.mkdtemp(dir=self._scratch))
             with (

@@ -10,6 +10,7 @@ import msgspec
 from harness.environments import Environment
 from harness.project import read_source
 from harness.records import Place, Run, Status
+from harness.running.decoding import decode_run, split_object
 from harness.running.scenario import Intervention, Outcome, Scenario
 
 
@@ -60,21 +61,25 @@ def read_outcome(
     folder: Path, view: Path, environment: Environment, code: int, seconds: float
 ) -> Outcome:
     try:
-        record = msgspec.json.decode((folder / "record.json").read_bytes())
+        record = split_object((folder / "record.json").read_bytes())
     except FileNotFoundError:
         last_words = _stream(folder / "stderr", view).strip()
         reason = f"{_ending(code)}\n{last_words[:1500]}".strip()
         run = without_record(environment, "crashed", reason)
         run.output = _stream(folder / "stdout", view)
         return Outcome(run, seconds)
-    record.update(
+    error, exported, result = (
+        msgspec.json.decode(record[name]) for name in ("error", "exported", "result")
+    )
+    run = decode_run(
+        record,
         release=environment.release,
-        status=record.get("status") or ("error" if record["error"] else "ok"),
+        status="error" if error else "ok",  # unless the record names one
         python=environment.python,
         packages=environment.packages,
-        output=_stream(folder / "stdout", view),
     )
-    return Outcome(msgspec.convert(record, Run), seconds, record["exported"], record["result"])
+    run.output = _stream(folder / "stdout", view)
+    return Outcome(run, seconds, exported, result)
 
 
 def without_record(environment: Environment, status: Status, reason: str) -> Run:

@@ -12,6 +12,7 @@ from typing import Any
 import msgspec
 
 from harness.cache import cache_root, write_whole
+from harness.running.decoding import decode_run, split_object
 from harness.running.scenario import Outcome
 from harness.running.workers import LAUNCHER
 
@@ -35,7 +36,9 @@ class StoredOutcomes:
             checksum, _, text = (self._folder / key).read_bytes().partition(b"\n")
             if checksum != _checksum(text):
                 return None
-            outcome = msgspec.json.decode(text, type=Outcome)
+            fields = split_object(text)
+            run = decode_run(split_object(fields.pop("run")))
+            outcome = Outcome(run, **{n: msgspec.json.decode(raw) for n, raw in fields.items()})
         except (OSError, msgspec.DecodeError):
             return None
         stored = [value for value in outcome.run.values.values() if isinstance(value, dict)]

@@ -79,6 +79,28 @@ class Runner:
         finally:
             pool.shutdown(cancel_futures=True)
 
+    def sweep(
+        self,
+        action: Callable[[Item, Release], object],
+        items: Sequence[Item],
+        releases: Sequence[Release],
+    ) -> None:
+        """Call `action` for every item on every release, with one import of each release.
+
+        As many releases as can stay imported take each item in turn. Release by release, every
+        core would wait for the same import.
+        """
+        width = self._executor.releases_at_once
+        self.map(
+            lambda cell: action(*cell),
+            (
+                (item, release)
+                for start in range(0, len(releases), width)
+                for item in items
+                for release in releases[start : start + width]
+            ),
+        )
+
     def environment_of(self, outcome: Outcome) -> Environment:
         """Where `run` ended up running it."""
         return self._used[outcome.environment_key]

@@ -126,7 +126,7 @@ class Workers:
 
     def __init__(self, folder: Path, jobs: int) -> None:
         self._folder = folder
-        self._limit = max(jobs, min(64, psutil.virtual_memory().available // 4 // _WORKER_BYTES))
+        self.limit = max(jobs, min(64, psutil.virtual_memory().available // 4 // _WORKER_BYTES))
         # The least recently used first.
         self._workers: dict[tuple[str, tuple[str, ...] | None], Worker] = {}
         self._lock = threading.Lock()
@@ -145,7 +145,7 @@ class Workers:
             worker = self._workers.pop(key, None)
             if worker is None or not worker.is_alive:
                 idle = [other for other, found in self._workers.items() if not found.users]
-                for other in idle[: max(0, len(self._workers) + 1 - self._limit)]:
+                for other in idle[: max(0, len(self._workers) + 1 - self.limit)]:
                     self._workers.pop(other).stop()
                 self._started += 1
                 try:
