@@ -1,6 +1,7 @@
 """The `harness` command. Each subcommand imports its work only when it is chosen."""
 
 import argparse
+import atexit
 import gc
 import importlib
 import os
@@ -33,6 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     args.arguments = tuple(words[cut + 1 :])
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a cancelled CI job cleans up too
     gc.set_threshold(200_000)  # records are many small objects with no cycles among them
+    atexit.register(gc.freeze)  # or Python ends by collecting all of pandas
     try:
         status: int = args.execute(args)
         sys.stdout.flush()
