@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
+from packaging.utils import canonicalize_name
+
 from harness.cache import cache_root
 from harness.environments import contents
 from harness.environments.environment import Environment, Needs
@@ -168,7 +170,7 @@ class Environments:
 
     def _package(self, name: str, version: str) -> Package:
         """That version from where an earlier environment had it, or else from the index."""
-        name = re.sub(r"[-_.]+", "-", name).lower()
+        name = canonicalize_name(name)
         if not re.fullmatch(r"[a-z0-9][\w-]*==\d[\w.!+]*", f"{name}=={version}"):
             raise UsageError(f"{name}=={version} does not name one version of a package.")
         met = {

@@ -11,6 +11,7 @@ from harness.explain.finding import Finding, changelog_link
 from harness.explain.lab import Lab, Setup
 from harness.explain.replay import replayed
 from harness.explain.roots import Divergence
+from harness.probe.capture import CUT_SHORT
 from harness.records import Call, Cause, Place
 from harness.running import Scenario
 from harness.text import spell_parameters
@@ -154,7 +155,7 @@ class NumbersInquiry:
                 )
                 return cause
             is_proven = could_replay
-        is_cut_short = any(f"Inside {call.name}," in note for note in case.divergence.new.omitted)
+        is_cut_short = CUT_SHORT.format(call.name) in case.divergence.new.omitted
         cause.verified = bool(blame.scikit_learn) and is_proven and not is_cut_short
         what = call.subject + (f".{call.method}" if call.method else "")
         same = (

@@ -1,22 +1,20 @@
 """Reading the user's project: its settings, scripts, pins and needs, and scratch views of it."""
 
 from harness.project.folders import Project, find_project
-from harness.project.needs import ScriptNeeds, declared_for, missing_package_advice, script_needs
+from harness.project.needs import declared_for, missing_package_advice, script_needs
 from harness.project.pins import Pins, read_pins
 from harness.project.scripts import find_scripts
 from harness.project.settings import Settings, ToleranceSetting
 from harness.project.sources import Cell, Source, edit_source, encode_text, read_source, read_text
-from harness.project.views import View, Views
+from harness.project.views import Views
 
 __all__ = [
     "Cell",
     "Pins",
     "Project",
-    "ScriptNeeds",
     "Settings",
     "Source",
     "ToleranceSetting",
-    "View",
     "Views",
     "declared_for",
     "edit_source",

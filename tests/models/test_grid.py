@@ -51,3 +51,37 @@ def test_each_model_is_judged_by_where_it_was_saved_and_loaded(tmp_path):
     assert list(grid["Ridge"].values()) == ["same"] * 4
     assert grid["Fragile"]["1.4.0", "1.4.0"] == "same"
     assert "Saved on" in (result.out / "report.md").read_text(encoding="utf-8")
+
+
+def test_a_file_that_damages_the_process_costs_no_other_file_its_verdict(tmp_path):
+    script = """
+        import os
+
+        from sklearn.base import BaseEstimator
+
+
+        class Poison(BaseEstimator):
+            def fit(self, X):
+                self.is_fitted_ = True
+                return self
+
+            def transform(self, X):
+                os.environ["POISONED"] = "1"
+                return X
+
+
+        class Victim(Poison):
+            def transform(self, X):
+                if "POISONED" in os.environ:
+                    os.abort()
+                return X
+
+
+        Poison().fit([[1.0], [2.0]])
+        Victim().fit([[1.0], [2.0]])
+    """
+    write(tmp_path, "fit.py", script)
+    result = harness(
+        "run", "fit.py", "--saved-models", "--no-explain", "-r", "1.3.2,1.4.0", cwd=tmp_path
+    )
+    assert [cell["verdict"] for cell in result.scenario["saved_models"]] == ["same"] * 8

@@ -4,6 +4,7 @@ import random
 from itertools import pairwise
 
 import numpy as np
+from msgspec.structs import replace
 
 from harness.compare import Comparer
 from harness.records import (
@@ -101,7 +102,7 @@ def story():
         solver = {"solver": "liblinear" if old else "lbfgs"}
         call = Call("fit@12", "LogisticRegression", "fit", in_effect=solver)
         made = run(release, values=values, regions=[region], calls=[call], **fields)
-        made.about["loss"].against = "step"
+        made.about["loss"] = replace(made.about["loss"], against="step")
         return made
 
     warning = RunWarning(

@@ -4,6 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from harness.records import SavedModelCell
 from harness.report import write_results
 from tests.report.documents import crowd, saying, story
 
@@ -104,6 +105,19 @@ def test_a_large_grid_can_be_filtered(visit):
     expect(rows).to_have_count(30)
     page.get_by_label("Filter").fill("estimator59")
     expect(rows).to_have_count(1)
+
+
+def test_a_saved_model_grid_of_many_releases_fits_the_page(visit):
+    made = crowd(1, 18)
+    made.scenarios[0].saved_models = [
+        SavedModelCell("Ridge@3", old, new, "same" if old == new else "does not load")
+        for old in made.releases
+        for new in made.releases
+    ]
+    page = visit(made)
+    expect(page.locator(".saved > summary")).to_contain_text("same: 18, does not load: 306")
+    assert page.locator(".saved .scroll").evaluate("e => e.scrollWidth <= e.clientWidth")
+    expect(page.locator(".saved .legend")).to_contain_text("✗ does not load")
 
 
 def test_users_text_stays_text(visit):

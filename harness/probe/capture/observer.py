@@ -5,7 +5,7 @@ import warnings
 from typing import TYPE_CHECKING, Any, Dict, Tuple
 
 from ..encoding import leaves
-from . import parameters, roles, targets
+from . import CUT_SHORT, parameters, roles, targets
 from .calls import Call
 from .origins import Origin
 from .places import as_json, caller
@@ -158,9 +158,7 @@ class Observer:
             top.inner_calls >= _INNER_CALLS * self._reach
             or self._inner_calls >= _ALL_INNER_CALLS * self._reach
         ):
-            self._recorder.values.omit(
-                f"Inside {top.name}, later calls were recorded only by its results."
-            )
+            self._recorder.values.omit(CUT_SHORT.format(top.name))
             with self._recorder.pause():
                 return function(*args, **kwargs)
         top.inner_calls += 1

@@ -6,6 +6,7 @@ With `strict`, the run ends in the first error. With `watch`, each step's output
 With `apart`, the run survives a file that crashes the interpreter, and returns nothing but values.
 """
 
+import traceback
 from typing import Any, Callable, Dict, List
 
 import numpy as np
@@ -19,20 +20,32 @@ class Crash(Exception):
     pass
 
 
+class Unreadable(Exception):
+    pass
+
+
+# Compiled code may read stray memory, and then crashes or raises anything at random. One wording
+# for all of that keeps a grid the same from run to run.
+_UNREADABLE = Unreadable("compiled code crashes or fails on the saved state")
+
+
 def run(job: Dict[str, Any], recorder: Recorder) -> Dict[str, Any]:
     options = job["options"]
     errors: List[Exception] = []
     results: Dict[str, Any] = {}
 
-    def examine(file: Any, on_loaded: Callable[[], None]) -> None:
+    def examine(file: Any, on_loaded: Callable[[], None]) -> bool:
         try:
             models = dict(parts.models_in(loading.load(file, job)))
         except Exception as error:
             errors.append(error)
             step = loading.class_that_failed(error)
+            source = traceback.extract_tb(error.__traceback__)[-1].filename
+            is_compiled = options.get("apart") and source.endswith((".pyx", ".pxi"))
+            told = _UNREADABLE if is_compiled else error
             for wanted in file["models"]:
-                answers.record_error(recorder, wanted["name"] + ".load", error, step)
-            return
+                answers.record_error(recorder, wanted["name"] + ".load", told, step)
+            return isinstance(error, ImportError)
         on_loaded()
         for wanted in file["models"]:
             name = wanted["name"]
@@ -45,11 +58,13 @@ def run(job: Dict[str, Any], recorder: Recorder) -> Dict[str, Any]:
             if options.get("watch"):
                 results[name] = answers.watch_steps(recorder, name, model)
             errors.extend(_ask(job, recorder, model, wanted))
+        return True
 
     def note_crash(file: Any, has_loaded: bool, ending: str) -> None:
+        error = Crash(ending) if has_loaded else _UNREADABLE
         for wanted in file["models"]:
             for method in wanted.get("methods", ()) if has_loaded else ["load"]:
-                answers.record_error(recorder, f"{wanted['name']}.{method}", Crash(ending), None)
+                answers.record_error(recorder, f"{wanted['name']}.{method}", error, None)
 
     with recorder.pause():
         loading.enter_project(job)

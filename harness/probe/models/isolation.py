@@ -14,8 +14,9 @@ from ..encoding.values import Values
 
 IS_POSSIBLE = sys.platform == "linux"
 
-# Takes a file, and a function to call once that has loaded.
-Work = Callable[[Any, Callable[[], None]], None]
+# Takes a file, and a function to call once that has loaded. Returns whether the process can still
+# be trusted: compiled code that fails on another release's data may have damaged its memory.
+Work = Callable[[Any, Callable[[], None]], bool]
 
 
 def each_apart(
@@ -29,7 +30,7 @@ def each_apart(
         if pid == 0:
             _serve(pending, work, values, os.fdopen(writing, "w", buffering=1))
         os.close(writing)
-        has_loaded = False
+        has_loaded, before = False, len(pending)
         with os.fdopen(reading) as pipe:
             for message in map(json.loads, pipe):
                 if "fault" in message:
@@ -40,7 +41,7 @@ def each_apart(
                     values.about.update(message["about"])
                     pending.pop(0)
         status = os.waitpid(pid, 0)[1]
-        if pending:
+        if len(pending) == before:  # otherwise an earlier file may be to blame, so it tries again
             signal = os.WTERMSIG(status)
             ending = f"signal {signal}" if signal else f"status {os.WEXITSTATUS(status)}"
             on_crash(pending.pop(0), has_loaded, f"the process ends with {ending}")
@@ -53,8 +54,10 @@ def _serve(files: List[Any], work: Work, values: Values, pipe: IO[str]) -> None:
     try:
         for file in files:
             values.values, values.about = {}, {}
-            work(file, send)
+            is_sound = work(file, send)
             send(values=values.values, about=values.about)
+            if not is_sound:
+                break
     except Exception:
         send(fault=traceback.format_exc())
     finally:

@@ -14,8 +14,8 @@ from harness.project.pins.listing import Listing, exact_version
 from harness.project.pins.markers import applying, pinned_python, split_python
 from harness.project.pins.model import Pins
 from harness.project.reading import reading
+from harness.releases.release import PROJECT
 
-_SCIKIT_LEARN = "scikit-learn"
 # What indexing a document of the wrong shape raises.
 _WRONG_SHAPE = (TypeError, KeyError, AttributeError)
 
@@ -62,7 +62,7 @@ def choose_pins(root: Path, files: list[Path]) -> Pins:
 
 
 def _rank(pins: Pins) -> tuple[bool, ...]:
-    says = (pins.scikit_learn, pins.scikit_learn_specifier, _SCIKIT_LEARN in pins.declared)
+    says = (pins.scikit_learn, pins.scikit_learn_specifier, PROJECT in pins.declared)
     return (*map(bool, says), bool(pins.declared))
 
 
@@ -107,7 +107,7 @@ def _pins_of(listing: Listing, python: str | None) -> Pins:
         version = exact_version(requirement.specifier)
         if version and _allows(str(requirement.specifier), version):
             exact[name] = version
-        elif version and name == _SCIKIT_LEARN:
+        elif version and name == PROJECT:
             raise UsageError(
                 f"{listing.file} contradicts itself: it asks for {requirement}. "
                 "Keep one version, or pick another file with --from."
@@ -115,8 +115,8 @@ def _pins_of(listing: Listing, python: str | None) -> Pins:
         elif version:
             notes.append(f"{listing.file.name} asks for {requirement}; {name} is left unpinned.")
             requirement.specifier = SpecifierSet()
-    ours = merged.get(_SCIKIT_LEARN)
-    if not ours and any(item.name == _SCIKIT_LEARN for item in listing.requirements):
+    ours = merged.get(PROJECT)
+    if not ours and any(item.name == PROJECT for item in listing.requirements):
         listing.notes.append(
             f"{listing.file.name} lists scikit-learn only for another Python or platform."
         )
@@ -124,7 +124,7 @@ def _pins_of(listing: Listing, python: str | None) -> Pins:
         notes.append(f"{listing.file.name} takes scikit-learn from a URL, which is no release.")
     return Pins(
         listing.file,
-        exact.pop(_SCIKIT_LEARN, None),
+        exact.pop(PROJECT, None),
         str(ours.specifier) if ours else "",
         exact,
         {name: str(requirement) for name, requirement in merged.items()},

@@ -1,5 +1,5 @@
 """Scratch views: each run works in its own copy of the project."""
 
-from harness.project.views.pool import View, Views
+from harness.project.views.pool import Views
 
-__all__ = ["View", "Views"]
+__all__ = ["Views"]

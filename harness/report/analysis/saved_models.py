@@ -1,5 +1,6 @@
 """The grid of releases that saved a model by releases that loaded it."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from harness.records import SavedModelCell, ScenarioResult
@@ -22,6 +23,17 @@ class ModelGrid:
     loaded_on: list[str]
     rows: dict[str, list[SavedModelCell | None]]  # by the release that saved it
     troubles: list[tuple[str, str]]  # which loads, and what went wrong in them
+
+    @property
+    def is_dense(self) -> bool:
+        """Whether only the marks fit in its cells."""
+        return len(self.loaded_on) > 6
+
+    @property
+    def tally(self) -> str:
+        cells = (cell for row in self.rows.values() for cell in row if cell)
+        verdicts = Counter[str](cell.verdict for cell in cells)
+        return ", ".join(f"{word}: {verdicts[word]}" for word in MARKS if verdicts[word])
 
 
 def model_grids(scenario: ScenarioResult) -> list[ModelGrid]:

@@ -7,7 +7,7 @@ from harness.report.analysis.history import History, Stretch
 from harness.report.analysis.saved_models import MARKS, model_grids
 from harness.report.analysis.standing import Standing, standings, tally
 from harness.report.values import is_one_class
-from harness.report.views.markdown_text import bullets, code, table, text
+from harness.report.views.markdown_text import bullets, code, folded, join, table, text
 from harness.text import clip, span
 
 # Past this many scenarios, a column or a section for each no longer fits a page.
@@ -87,11 +87,18 @@ def deprecations(analysis: Analysis) -> str:
 
 
 def saved_models(history: History) -> Iterator[str]:
+    words = {verdict: f"{mark} {verdict}" for verdict, (mark, _) in MARKS.items()}
+    marks = {verdict: mark for verdict, (mark, _) in MARKS.items()}
     for grid in model_grids(history.scenario):
-        yield f"Saved model {code(grid.model)}:"
+        shown = marks if grid.is_dense else words
         rows = (
-            [text(saved), *(f"{MARKS[c.verdict][0]} {c.verdict}" if c else "" for c in cells)]
+            [text(saved), *(shown[cell.verdict] if cell else "" for cell in cells)]
             for saved, cells in grid.rows.items()
         )
-        yield table(["Saved on ↓, loaded on →", *map(text, grid.loaded_on)], rows)
-        yield bullets(text(f"{where}: {detail}") for where, detail in grid.troubles)
+        parts = [
+            table(["Saved on ↓, loaded on →", *map(text, grid.loaded_on)], rows),
+            ", ".join(words.values()) if grid.is_dense else "",
+            bullets(text(f"{where}: {detail}") for where, detail in grid.troubles),
+        ]
+        yield f"Saved model {code(grid.model)}:"
+        yield folded(grid.tally, join(parts)) if grid.is_dense else join(parts)
