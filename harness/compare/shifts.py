@@ -9,6 +9,7 @@ from pathlib import Path
 from harness.compare import tolerance
 from harness.compare.inputs import inputs_agree
 from harness.compare.values import Shift, Side, shift_between
+from harness.probe.capture import WRITTEN
 from harness.records import Call, Run
 
 # For a text, the positions of its unstable words; empty where the whole value is unstable.
@@ -47,6 +48,8 @@ def find_shifts(
             continue
         if is_inner(name) and name.partition(">")[0] in raised:
             continue  # work towards a result that nobody got
+        if "/best_params_/" in name and re.split("/|__", name)[-1] in excused:
+            continue  # the same choice, in the spelling of the fix
         if tolerance.is_ignored(name, overrides):
             continue
         override = tolerance.override_for(name, overrides)
@@ -80,6 +83,8 @@ def _one_sided(old: Run, new: Run) -> Iterator[tuple[str, str]]:
         for name, about in run.about.items():
             if name.endswith(("/index", "/columns")):
                 continue  # a table's labels: an array in its place has none
+            if name.startswith(WRITTEN):
+                continue  # a file's name may hold the time or the release
             if about.role == "recorded":
                 groups[name] = {name}
             elif about.role == "printed":

@@ -160,7 +160,7 @@ def _are_finite(*sides: Array) -> bool:
 def _describe_numbers(shift: Shift, old: Array, new: Array, mask: Array, about: About) -> None:
     before, after = old[mask].astype(float), new[mask].astype(float)
     with np.errstate(all="ignore"):
-        gaps = np.nan_to_num(np.abs(before - after), nan=np.inf)
+        gaps = np.nan_to_num(np.abs(before - after), nan=np.inf, posinf=np.inf)
     worst = int(gaps.argmax())
     a, b = float(before[worst]), float(after[worst])
     shift.size = min(1.0, float(gaps[worst]) / (arrays.scale_of(old, new) or 1.0))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from harness.compare.shifts import is_inner
 from harness.compare.values import Shift
+from harness.probe.capture import WRITTEN
 from harness.records import About, Difference, Run
 
 _LONGEST_ERROR = 160
@@ -22,6 +23,8 @@ def of_value(name: str, about: About, shift: Shift, run: Run) -> str:
 def label_of(name: str, about: About, run: Run) -> str:
     if about.role == "recorded":
         return name
+    if name.startswith(WRITTEN):
+        return re.sub(r"(.*?\.[ct]sv)/(.*)", r"column \2 of \1", name.removeprefix(WRITTEN))
     if about.role == "printed":
         place = about.place
         cell = f"cell {place.cell}, " if place and place.cell else ""

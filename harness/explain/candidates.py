@@ -59,6 +59,8 @@ class Api:
     def accepted(self, name: str) -> list[Any]:
         heading = self.paragraph(name).partition("\n")[0]
         listed = [value for value in literals(heading) if isinstance(value, str)]
+        if re.search(r":.*\bstr(ing)?\b", heading):  # the options are then in the text below
+            listed = distinct(v for v in literals(self.paragraph(name)) if isinstance(v, str))
         is_switch = isinstance(self.defaults.get(name), bool) or "bool" in heading
         return self.options.get(name) or listed + ([True, False] if is_switch else [])
 
@@ -79,8 +81,8 @@ class Evidence:
 
     def __init__(self, case: Case) -> None:
         self.before, self.after = case.fits
-        self.old = Api.of(case.lab, case.old, self.before.module, self.before.subject)
-        self.new = Api.of(case.lab, case.new, self.after.module, self.after.subject)
+        self.old = Api.of(case.lab, case.old, *self.before.api)
+        self.new = Api.of(case.lab, case.new, *self.after.api)
         self._series = [".".join(s.release.split(".")[:2]) for s in (case.old, case.new)]
         runs = case.divergence.old, case.divergence.new
         self._warnings = [text for run in runs for text in _warnings_about(run, self.before)]

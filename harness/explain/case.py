@@ -33,8 +33,11 @@ class Case:
     @property
     def fits(self) -> tuple[Call, Call]:
         """The old and the new call that hold its parameters."""
-        found = self.divergence
-        return found.fit_of(self.call), found.fit_of(found.news[self.name])
+        sides = self.divergence.olds, self.divergence.news
+        old, new = (
+            calls.get(calls[self.name].fitted_by or "", calls[self.name]) for calls in sides
+        )
+        return old, new
 
     @property
     def site(self) -> Place | None:
@@ -44,6 +47,20 @@ class Case:
             return call.made_at
         parent = self.divergence.olds.get(call.parent or "")
         return None if parent and parent.place == call.place else call.place
+
+    def swallowed_error(self) -> Call | None:
+        """A call inside this one that raises on the new side only, as in a search that goes on."""
+        found = self.divergence
+        raised = [
+            call
+            for call in found.new.calls
+            if call.error
+            and call.name.startswith(self.name + ">")
+            and call.name in found.olds
+            and not found.olds[call.name].raised
+        ]
+        outer = {call.parent for call in raised}
+        return next((call for call in raised if call.name not in outer), None)
 
     def reversed(self) -> "Case":
         return replace(self, old=self.new, new=self.old)

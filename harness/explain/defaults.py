@@ -98,7 +98,7 @@ def find_default(case: Case) -> Default | None:
         cause.fix = None
         cause.summary = (
             f"{case.call.subject} now behaves as {spell_parameters(undone)} did on "
-            f"{case.old.release}. No value that {case.new.release} accepts gives the old numbers."
+            f"{case.old.release}. No value tried on {case.new.release} gives the old numbers."
         )
         return Default(cause, undone, on_old_side=True)
     partial = {
@@ -132,7 +132,7 @@ def find_automatic_choice(case: Case) -> tuple[Parameters, Default | None] | Non
 
 
 def _cause(case: Case, evidence: Evidence, parameters: Parameters) -> Cause:
-    subject = case.call.subject
+    subject = case.call.api[1]
     steps = []
     for name, value in parameters.items():
         default, now = evidence.new.defaults.get(name), evidence.after.in_effect.get(name)

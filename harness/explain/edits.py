@@ -1,94 +1,13 @@
 """Small edits of Python source that leave the rest of its formatting alone."""
 
 import ast
-import io
 import re
-import tokenize
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from harness.explain.code import Code, Span
 from harness.records import Place
-
-Span = tuple[int, int, str]  # replace the characters from, up to, with
-
-
-class Code:
-    """Source text, addressed by character offset."""
-
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self.tree = ast.parse(text)
-        self.lines = io.StringIO(text, newline="").readlines()
-        self._starts = [0]
-        for line in self.lines:
-            self._starts.append(self._starts[-1] + len(line))
-        self.newline = "\r\n" if "\r\n" in text else "\n"
-
-    def span(self, node: Any) -> tuple[int, int]:
-        return self._at(node.lineno, node.col_offset), self._at(
-            node.end_lineno, node.end_col_offset
-        )
-
-    def _at(self, line: int, utf8_column: int) -> int:
-        return self._starts[line - 1] + len(self.lines[line - 1].encode()[:utf8_column].decode())
-
-    def nodes_at(self, line: int) -> Iterator[ast.AST]:
-        """The statements that start on `line` and their expressions, but not their bodies."""
-        pending: list[ast.AST] = [
-            node
-            for node in ast.walk(self.tree)
-            if isinstance(node, ast.stmt) and node.lineno == line
-        ]
-        for node in pending:
-            yield node
-            pending += [c for c in ast.iter_child_nodes(node) if not isinstance(c, ast.stmt)]
-
-    def imports(self) -> Iterator[tuple[ast.ImportFrom, ast.alias]]:
-        for node in ast.walk(self.tree):
-            if isinstance(node, ast.ImportFrom):
-                yield from ((node, alias) for alias in node.names)
-
-    def calls(self, line: int, subject: str) -> list[ast.Call]:
-        names = {subject} | {a.asname for _, a in self.imports() if a.name == subject and a.asname}
-        return [
-            node
-            for node in self.nodes_at(line)
-            if isinstance(node, ast.Call)
-            and getattr(node.func, "id", getattr(node.func, "attr", "")) in names
-        ]
-
-    def arguments(self, call: ast.Call) -> list[tuple[int, int]]:
-        """Each argument's span, with any brackets around it, which the tree leaves out."""
-        begin, end = self.span(call.func)[1], self.span(call)[1]
-        segment = Code("_" + self.text[begin:end].lstrip(") \t"))
-        begin = end - len(segment.text)
-        spans: list[tuple[int, int]] = []
-        depth, is_open = 0, False
-        for token in tokenize.generate_tokens(iter(segment.lines).__next__):
-            if not token.string.strip() or token.type == tokenize.COMMENT:
-                continue
-            mark = token.string if token.type == tokenize.OP else ""
-            depth -= mark in (")", "]", "}")
-            if depth == 1 and mark == ",":
-                is_open = False
-            elif depth >= 1:
-                first, last = (begin + segment._starts[r - 1] + c for r, c in token[2:4])
-                spans.append((spans.pop()[0] if is_open else first, last))
-                is_open = True
-            depth += mark in ("(", "[", "{")
-        return spans
-
-    def indent_at(self, offset: int) -> str | None:
-        """None unless only white space stands before `offset` on its line."""
-        before = self.text[self.text.rfind("\n", 0, offset) + 1 : offset]
-        return None if before.strip() else before
-
-    def spell(self, value: Any) -> str:
-        if isinstance(value, str) and '"' not in value:
-            prefers_single = self.text.count("'") > self.text.replace('"""', "").count('"')
-            return repr(value) if prefers_single else f'"{repr(value)[1:-1]}"'
-        return repr(tuple(value) if isinstance(value, list) else value)
 
 
 @dataclass(frozen=True)
@@ -125,8 +44,15 @@ class SetArguments:
                 return *code.span(node), code.spell(self.values[name])
         if self.replacing or any(name not in keywords for name in self.drop):
             return None
+        spread = keywords[""].value if "" in keywords else None
         for name, value in self.values.items():
-            if name not in passed:
+            if name not in passed and spread is not None:
+                # What `**` brings may hold it too, and must then win.
+                if name not in (getattr(key, "value", "") for key in getattr(spread, "keys", ())):
+                    start, end = code.span(spread)
+                    entry = f"{code.spell(name)}: {code.spell(value)}"
+                    return start, end, f"{{{entry}, **{code.text[start:end]}}}"
+            elif name not in passed:
                 return _addition(code, call, arguments, f"{name}={code.spell(value)}")
         for name, keyword in keywords.items():
             start = code.span(keyword)[0]
@@ -169,9 +95,14 @@ class Rename:
     place: Place
     old: str
     new: str
+    passing: str = ""  # only in calls that have this keyword
 
     def next_span(self, code: Code, line: int) -> Span | None:
-        for node in code.nodes_at(line):
+        nodes = list(code.nodes_at(line))
+        if self.passing:
+            calls = (node for node in nodes if isinstance(node, ast.Call))
+            nodes = [c.func for c in calls if any(k.arg == self.passing for k in c.keywords)]
+        for node in nodes:
             if isinstance(node, ast.Attribute) and node.attr == self.old:
                 end = code.span(node)[1]
                 return end - len(self.old), end, self.new
@@ -212,10 +143,53 @@ class MoveImport:
         return None
 
 
-Edit = SetArguments | Rename | MoveImport
+@dataclass(frozen=True)
+class RenameKey:
+    """Rename a parameter where it is a key: of a dict, of a search's grid, or in `set_params`."""
+
+    place: Place
+    old: str
+    new: str
+
+    def next_span(self, code: Code, line: int) -> Span | None:
+        for node, key, _ in code.entries(line):
+            parts = key.split("__")
+            if self.old in parts:
+                renamed = "__".join(self.new if part == self.old else part for part in parts)
+                start = code.text.index(key, code.span(node)[0])
+                return start, start + len(key), renamed
+        return None
+
+
+@dataclass(frozen=True)
+class Respell:
+    """Replace a parameter's value where it is data: under its key, in a list, or in a variable."""
+
+    place: Place
+    parameter: str
+    old: str
+    new: Any
+
+    def next_span(self, code: Code, line: int) -> Span | None:
+        nodes = list(code.nodes_at(line))
+        holders = [v for _, key, v in code.entries(line) if key.split("__")[-1] == self.parameter]
+        holders += [node.iter for node in nodes if isinstance(node, ast.For | ast.comprehension)]
+        holders += [node.value for node in nodes if isinstance(node, ast.Assign)]
+        for holder in holders:
+            for item in getattr(holder, "elts", [holder]):
+                if isinstance(item, ast.Constant) and item.value == self.old:
+                    return *code.span(item), code.spell(self.new)
+        return None
+
+
+Edit = SetArguments | Rename | MoveImport | RenameKey | Respell
 
 
 def edited_parameters(edits: Iterable[Edit]) -> Iterator[str]:
     for edit in edits:
         if isinstance(edit, SetArguments):
             yield from (*edit.values, *edit.drop, *edit.rename, *edit.rename.values())
+        elif isinstance(edit, RenameKey):
+            yield from (edit.old, edit.new)
+        elif isinstance(edit, Respell):
+            yield edit.parameter

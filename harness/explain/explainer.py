@@ -126,7 +126,7 @@ class _Explainer:
             self._add(found, finding, lab)
         if failures.new != new and lab.run(failures.new).status == "ok":
             found.mended = failures.new.scenario
-            for finding in numbers.resumed_with(found.mended):
+            for finding in numbers.resumed_with(failures.old.scenario, found.mended):
                 self._add(found, finding, lab)
 
     def _add(self, found: _Explained, finding: Finding, lab: Lab) -> None:

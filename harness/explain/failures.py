@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from msgspec import structs
+
 from harness.compare import describe_failure
 from harness.explain.crossing import Crossing
 from harness.explain.edits import edited_parameters
@@ -11,7 +13,7 @@ from harness.explain.lab import Lab, Setup
 from harness.explain.patching import patched
 from harness.explain.remedies import Breakage, Remedy
 from harness.explain.roots import Divergence
-from harness.records import Cause, Run
+from harness.records import Call, Cause, Difference, Failure, Run
 
 _MOST_ERRORS = 12
 
@@ -23,17 +25,17 @@ class FailureInquiry:
         self._numbers_moved = numbers_moved
         self._lab = lab
         self._crossing = crossing
-        self._old = old
+        self.old = old  # with a remedy too, if that leaves a mark of its own
         self.new = new  # with each verified remedy applied
 
     def findings(self) -> Iterator[Finding]:
-        before = self._lab.run(self._old)
+        before = self._lab.run(self.old)
         if before.status != "ok":
             yield from self._blame(self._lab.run(self.new), before)
             return
         mended: list[Finding] = []
         for _ in range(_MOST_ERRORS):
-            after = self._lab.run(self.new)
+            before, after = self._lab.run(self.old), self._lab.run(self.new)
             if after.status == "ok":
                 return
             finding = self._mend(before, after)
@@ -48,11 +50,26 @@ class FailureInquiry:
             mended.append(finding)
             yield finding
 
+    def of_swallowed(self, call: Call) -> Iterator[Finding]:
+        """For an error in `call` that scikit-learn turns into a missing score."""
+        kind, _, message = call.error.partition(": ")
+        failure = Failure(kind, message, place=call.place, call=call.name, in_library=True)
+        before, after = (
+            self._lab.run(self.old),
+            structs.replace(self._lab.run(self.new), error=failure),
+        )
+        finding = self._mend(before, after)
+        if finding is None:
+            breakage = Breakage(before, after, failure)
+            finding = Finding(self._api(breakage, after), breakage.place)
+        finding.cause.summary += " scikit-learn catches that, and goes on without the fit."
+        yield finding
+
     def _mend(self, before: Run, after: Run) -> Finding | None:
         if after.error is None:
             return None
         breakage = Breakage(before, after, after.error)
-        for remedy in breakage.remedies(self._lab, self._old, self.new):
+        for remedy in breakage.remedies(self._lab, self.old, self.new):
             mended = replace(self.new, scenario=patched(self.new.scenario, remedy.edits))
             if mended != self.new and self._mends(mended, breakage, remedy):
                 self.new = mended
@@ -72,25 +89,33 @@ class FailureInquiry:
     def _mends(self, mended: Setup, breakage: Breakage, remedy: Remedy) -> bool:
         """Running is not enough: the edit must also mean what the old code meant."""
         lab = self._lab
-        before, after = lab.run(self._old), lab.run(mended)
-        if after.status != "ok" and not _is_another_error(before, after, breakage):
-            lab.note(mended, remedy.words, describe_failure(after))
+        before, after = lab.run(self.old), lab.run(mended)
+        is_stuck = after.status != "ok" and not _is_another_error(before, after, breakage, remedy)
+        if is_stuck or (after.status == "ok" and breakage.recurs_in(after)):
+            lab.note(mended, remedy.words, describe_failure(after) or "still fails")
             return False
         comparer = lab.comparer.excusing(edited_parameters(remedy.edits))
         found = Divergence(before, after, comparer)
         if after.status == "ok" and not found.differences:
             lab.note(mended, remedy.words, f"gives the numbers of {before.release}")
             return True
+
+        def telling(differences: list[Difference]) -> list[Difference]:
+            """A respelt word shows in output and in `best_params_`, and that is no change."""
+            return [d for d in differences if not remedy.is_echoed_in(before.values.get(d.name))]
+
         # Something else may have changed too. The old release can tell, if it knows both forms.
-        control = replace(self._old, scenario=patched(self._old.scenario, remedy.edits))
+        control = replace(self.old, scenario=patched(self.old.scenario, remedy.edits))
         again = lab.run(control)
+        there = {c.name for c in before.calls if breakage.place in (c.made_at, c.place)}
         if again.status == "ok":
-            is_faithful = not comparer.differs(before, again)
+            moved = telling(comparer.differences(before, again))
+            is_faithful = not moved or _only_bookkeeping(before, moved, found.family(there))
+            if is_faithful and comparer.differs(before, again):
+                self.old = control  # or the mark would pass for a change in the release
         else:
-            there = {c.name for c in before.calls if breakage.place in (c.made_at, c.place)}
-            is_faithful = all(map(found.completed, there)) and not (
-                found.differences_in(found.family(there)) if there else found.differences
-            )
+            moved = found.differences_in(found.family(there)) if there else found.differences
+            is_faithful = all(map(found.completed, there)) and not telling(moved)
         words = "gets past the error" if is_faithful else "runs, but computes something else"
         lab.note(mended, remedy.words, words)
         return is_faithful
@@ -111,7 +136,7 @@ class FailureInquiry:
             verdicts = fails(old), fails(new)
             return None if None in verdicts else verdicts[0] != verdicts[1]
 
-        blame = self._crossing.blame(self._old, self.new, differs)
+        blame = self._crossing.blame(self.old, self.new, differs)
         place = failed.error.place if failed.error else None
         breakage = Breakage(worked, failed, failed.error) if failed.error else None
         for cause in blame.dependencies:
@@ -150,13 +175,22 @@ def _signature(run: Run) -> object:
     return run.status, run.error and (run.error.type, run.error.place)
 
 
-def _is_another_error(worked: Run, failed: Run, mended: Breakage) -> bool:
+def _only_bookkeeping(run: Run, moved: list[Difference], calls: set[str]) -> bool:
+    """Whether only fitted attributes moved, while the numbers that the model puts out did not."""
+    outputs = ("predicted", "transformed")
+    has_outputs = any(about.call in calls and about.role in outputs for about in run.about.values())
+    return has_outputs and all(found.role == "fitted" for found in moved)
+
+
+def _is_another_error(worked: Run, failed: Run, mended: Breakage, remedy: Remedy) -> bool:
     """Whether the run got past the mended statement, or on to another removed name in it."""
     if failed.error is None or not failed.ran:
         return False
     breakage = Breakage(worked, failed, failed.error)
     if breakage.place != mended.place:
         return failed.error.type != "NameError"
+    if remedy.respells and breakage.name == mended.name:  # the next turn of a loop over options
+        return breakage.value not in (mended.value, *remedy.fix.values())
     is_removal = failed.error.type in ("TypeError", "ImportError") or bool(breakage.quote)
     was_there = breakage.name in mended.given or mended.call is None
     return is_removal and was_there and breakage.name not in ("", mended.name)

@@ -7,6 +7,7 @@ from harness.compare import caught_on_one_side, inputs_identical
 from harness.explain.case import Case
 from harness.explain.crossing import Blame, Crossing
 from harness.explain.defaults import Default, find_automatic_choice, find_default
+from harness.explain.failures import FailureInquiry
 from harness.explain.finding import Finding, changelog_link
 from harness.explain.lab import Lab, Setup
 from harness.explain.replay import replayed
@@ -32,7 +33,9 @@ class NumbersInquiry:
         self._told: list[Finding] = []
 
     def findings(self) -> Iterator[Finding]:
-        if self._look().roots and any(
+        first = self._look()
+        is_joined = any("#later" in found.name for found in first.differences)
+        if (first.roots or is_joined) and any(
             self._lab.run(side).omitted for side in (self._old, self._new)
         ):
             self._old, self._new = (
@@ -56,8 +59,9 @@ class NumbersInquiry:
         is_check = all(run.error and run.error.type in _CHECKS for run in failed)
         return bool(self._told) and is_check
 
-    def resumed_with(self, mended: Scenario) -> Iterator[Finding]:
+    def resumed_with(self, before: Scenario, mended: Scenario) -> Iterator[Finding]:
         """Go on into the code that an error had kept from running."""
+        self._old = replace(self._old, scenario=before)
         self._new = replace(self._new, scenario=mended)
         return self.findings()
 
@@ -65,6 +69,13 @@ class NumbersInquiry:
         return Divergence(self._lab.run(self._old), self._lab.run(self._new), self._lab.comparer)
 
     def _explain(self, case: Case) -> Iterator[Finding]:
+        if swallowed := case.swallowed_error():
+            inquiry = FailureInquiry(self._lab, self._crossing, self._old, self._new, True)
+            yield from inquiry.of_swallowed(swallowed)
+            if inquiry.new == self._new:
+                self._settled.add(_site(case.call))
+            self._old, self._new = inquiry.old, inquiry.new
+            return
         is_slow = self._lab.run_seconds > _SLOW_SECONDS and case.site is not None
         quick = (replayed(case)[0] if is_slow else None) or case
         if default := find_default(quick):
@@ -138,6 +149,13 @@ class NumbersInquiry:
         call = case.call
         cause = Cause(kind="implementation", subject=call.subject)
         cause.link = changelog_link(case.new.release)
+        if not call.api[0].startswith("sklearn"):
+            cause.kind = "unexplained"
+            cause.summary = (
+                f"{call.subject} gives other output for the same inputs. It is not scikit-learn's "
+                "own, and what it uses of scikit-learn could not be seen or pinned."
+            )
+            return cause
         alike = replace(quick, old=blame.alike[0], new=blame.alike[1]) if blame.alike else quick
         seen = alike.divergence
         is_proven = all(

@@ -1,14 +1,16 @@
 """Apply edits to a scenario's code. The user's files are only ever read."""
 
 import ast
+import contextlib
 import difflib
 import io
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from harness.errors import UsageError
-from harness.explain.edits import Code, Edit, Span
+from harness.explain.code import Code, Span
+from harness.explain.edits import Edit
 from harness.project import edit_source, read_source, read_text
 from harness.records import Place
 from harness.running import Scenario
@@ -30,6 +32,23 @@ def patched(scenario: Scenario, edits: Iterable[Edit]) -> Scenario:
                 break
             scenario = changed
     return scenario
+
+
+def applicable(
+    scenario: Scenario, files: Iterable[str], edit_at: Callable[[Place], Edit]
+) -> tuple[Edit, ...]:
+    """The edit for each statement of these files in which it finds something to change."""
+    edits: dict[Place, Edit] = {}
+    for file in dict.fromkeys(files):
+        with contextlib.suppress(OSError, SyntaxError, UsageError):
+            for cell in read_source(scenario.root / file, _text(scenario, file)).cells:
+                code = Code(cell.code)
+                origins = scenario.original_lines.get(_key(Place(file, 0, cell.number)))
+                for line in sorted(code.statements):
+                    place = Place(file, origins[line - 1] if origins else line, cell.number)
+                    if edit_at(place).next_span(code, line):
+                        edits[place] = edit_at(place)
+    return tuple(edits.values())
 
 
 def statement(scenario: Scenario, place: Place) -> str:

@@ -32,11 +32,6 @@ class Divergence:
     def children(self, name: str) -> list[Call]:
         return self._children[name]
 
-    def fit_of(self, call: Call) -> Call:
-        """The call that fixed the parameters in effect for `call`."""
-        calls = self.olds if self.olds.get(call.name) is call else self.news
-        return calls.get(call.fitted_by or "", call)
-
     def family(self, names: Iterable[str]) -> set[str]:
         """These calls, those inside them, and later calls on the models that they fitted."""
         family = set(names)

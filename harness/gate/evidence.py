@@ -2,18 +2,17 @@
 
 import re
 
-from harness.compare import Comparer, describe_failure
+from harness.compare import Comparer, blind_spot, describe_failure
 from harness.compare.changes import OUTCOME
 from harness.compare.tolerance import is_ignored
 from harness.records import Run
 
-# The first of these that a scenario has are its results. A data set that loads the same on both
+# The first of these that a scenario has are its results. A scaler that fits the same on both
 # sides is no evidence about a model whose predictions differ from run to run.
 _RESULT_ROLES = (
     ("labels", "clusters", "predicted", "score"),
     ("fitted", "transformed", "recorded"),
     ("printed",),
-    ("split", "data"),
 )
 
 
@@ -33,6 +32,8 @@ def nothing_compared(comparer: Comparer, old: Run, new: Run) -> str:
         value = old.values.get(name, new.values.get(name))
         return abouts[name].role == "printed" and not re.search(r"\d", str(value))
 
+    if reason := blind_spot(new):
+        return reason
     abouts = new.about | old.about
     for roles in _RESULT_ROLES:
         results = [name for name, about in abouts.items() if about.role in roles]
@@ -48,4 +49,4 @@ def nothing_compared(comparer: Comparer, old: Run, new: Run) -> str:
             return "gives other results on every run of one release: seed what is random"
         if heeded:
             return f"has no result that both {old.release} and {new.release} produced"
-    return "recorded nothing to compare: it has to use scikit-learn, or print or record a number"
+    return "recorded nothing to compare but what the settings ignore"

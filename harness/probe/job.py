@@ -12,7 +12,7 @@ import threading
 import traceback
 from typing import Any, Dict, Optional
 
-from .capture import clock, failures, printing, targets, warned
+from .capture import clock, failures, printing, targets, warned, written
 from .capture.recorder import Recorder
 from .entries import script  # noqa: F401  # the usual entry: compiled once, before any fork
 
@@ -48,7 +48,7 @@ def main(path: str) -> None:
 def _run(path: str) -> None:
     with open(path, encoding="utf-8") as file:
         job: Dict[str, Any] = json.load(file)
-    pid = os.getpid()
+    pid, began = os.getpid(), os.stat(path).st_mtime_ns
     faulthandler.enable()
     with contextlib.suppress(OSError), open("/proc/self/oom_score_adj", "w") as priority:
         priority.write("1000")  # out of memory, Linux kills the scenario before anything else
@@ -76,6 +76,8 @@ def _run(path: str) -> None:
     threading._shutdown()  # type: ignore[attr-defined]
     atexit._run_exitfuncs()
 
+    if job["entry"] == "script":
+        written.record_tables(recorder, job["root"], began)
     outcome = dict(recorder.finish(), error=failure, result=result)
     if job["regions"]:
         with recorder.inspect():

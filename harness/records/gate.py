@@ -62,6 +62,6 @@ class Gate(Struct, kw_only=True):
         if self.outcome == "changed":
             return f"The check fails: {share} changed on {self.candidate}."
         if self.baseline == self.candidate:
-            return f"The check passes: the code runs on {self.baseline}, and nothing is newer."
+            return f"The check passes: the code runs on {self.baseline}, the candidate too."
         what = "only what was accepted" if self.outcome == "accepted" else "no result"
         return f"The check passes: {what} changed from {self.baseline} to {self.candidate}."

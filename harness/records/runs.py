@@ -71,6 +71,7 @@ class Call(Struct, frozen=True, omit_defaults=True):
     subject: str  # the class or function
     method: str = ""
     module: str = ""  # where the subject is imported from
+    inherits: str = ""  # for a subclass, the scikit-learn class whose constructor it uses
     place: Place | None = None
     parent: str | None = None
     made_at: Place | None = None  # where the estimator or splitter was constructed
@@ -80,6 +81,13 @@ class Call(Struct, frozen=True, omit_defaults=True):
     inputs: dict[str, Fingerprint] = {}
     converged: bool = True
     raised: bool = False
+    error: str = ""  # what a method or function raised, even if that was caught
+
+    @property
+    def api(self) -> tuple[str, str]:
+        """The module and the name of what defines its parameters."""
+        module, _, name = self.inherits.rpartition(".")
+        return (module, name) if name else (self.module, self.subject)
 
 
 class RunWarning(Struct, omit_defaults=True):

@@ -25,6 +25,7 @@ DROP = SetArguments(at(1), "SVC", drop=("old",))
         (GAMMA, "SVC(\n  C=1,  # c\n)\n", 'SVC(\n  C=1,  # c\n  gamma="auto",\n)\n'),
         (GAMMA, "f(SVC(),\n  SVC(2))\n", 'f(SVC(gamma="auto"),\n  SVC(2, gamma="auto"))\n'),
         (GAMMA, "for m in [SVC()]:\n  SVC()\n", 'for m in [SVC(gamma="auto")]:\n  SVC()\n'),
+        (GAMMA, "SVC(1, **more)\n", 'SVC(1, **{"gamma": "auto", **more})\n'),
         (DROP, "SVC(old=1, C=2)\n", "SVC(C=2)\n"),
         (DROP, "SVC(C=2, old=(1, 2))\n", "SVC(C=2)\n"),
         (DROP, "SVC(\r\n  C=2,  # c\r\n  old=1,\r\n)\r\n", "SVC(\r\n  C=2,  # c\r\n)\r\n"),

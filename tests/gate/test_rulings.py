@@ -112,7 +112,7 @@ def test_a_side_that_did_not_run_is_no_finding(tmp_path):
 def test_with_nothing_newer_the_code_still_has_to_run(tmp_path):
     by_release(tmp_path, "fine.py", {})
     by_release(tmp_path, "raises.py", {}, "raise ValueError")
-    assert "nothing is newer" in check(tmp_path, "fine.py", "-r", "0.22.0,0.22.0", status=0).stdout
+    assert "the candidate too" in check(tmp_path, "fine.py", "-r", "0.22.0,0.22.0", status=0).stdout
     check(tmp_path, "raises.py", "-r", "0.22.0,0.22.0", status=3)
 
 

@@ -50,6 +50,7 @@ def test_each_model_is_judged_by_where_it_was_saved_and_loaded(tmp_path):
     }
     assert list(grid["Ridge"].values()) == ["same"] * 4
     assert grid["Fragile"]["1.4.0", "1.4.0"] == "same"
+    assert "fit saved models again" in result.stdout
     assert "Saved on" in (result.out / "report.md").read_text(encoding="utf-8")
 
 

@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING, Any, Dict, Iterator, List, Optional, Tuple
 
 from ..encoding import arrays, fingerprints
 from . import parameters, roles, targets
-from .places import Place, as_json
+from .places import Place, as_json, caller
+from .unused import unused_parts
 
 if TYPE_CHECKING:
     from .recorder import Recorder
 
 _MOST_SPLIT_ROWS = 1 << 22
+_LONGEST_ERROR = 400
 
 
 class Call:
@@ -42,6 +44,9 @@ class Call:
             output = function(*args, **kwargs)
         except BaseException as error:
             self.fields["raised"] = True
+            with recorder.inspect():
+                told = recorder.places.portable(str(error)[:_LONGEST_ERROR])
+                self.fields["error"] = f"{type(error).__name__}: {told}"
             recorder.note_raised(error, self.name)
             raise
         finally:
@@ -67,6 +72,7 @@ class Call:
             self.fields.update(
                 method=self.method, made_at=as_json(origin.place if origin else None)
             )
+            self.fields["inherits"] = targets.inherits(type(model))
             fingerprints.add(inputs, "parameters", given, origins.describe)
             if origin is not None:
                 if not self.is_fit or self.method == "partial_fit":
@@ -121,8 +127,18 @@ class Call:
             recorder.values.omit(f"{self.name} returns a generator, which was not recorded.")
         elif output is not model and not targets.is_model(output):
             recorder.add(self.name, output, role, self.place, call=self.name)
+            if model is None and isinstance(output, tuple) and self.top is self:
+                self._set_aside_unused()
         if model is not None and self.top is self:
             recorder.two_feature_models.note(self.name, self.method, model, args[1:])
+
+    def _set_aside_unused(self) -> None:
+        frame = caller()
+        if self.recorder.places.is_users(frame):
+            for position in unused_parts(frame, self.method):
+                about = self.recorder.values.about.get(f"{self.name}/{position}", {})
+                if about.get("role") == "score":
+                    about["role"] = "diagnostic"
 
     def _folds(self, folds: Iterator[Any], generator_state: str) -> Iterator[Any]:
         recorder = self.recorder

@@ -5,7 +5,7 @@ import warnings
 from typing import TYPE_CHECKING, Any, Dict, Tuple
 
 from ..encoding import leaves
-from . import CUT_SHORT, parameters, roles, targets
+from . import CUT_SHORT, IN_WORKERS, parameters, roles, targets
 from .calls import Call
 from .origins import Origin
 from .places import as_json, caller
@@ -43,10 +43,12 @@ class Observer:
             name = self._recorder.numbered(
                 f"{subject}@{place and self._recorder.places.label(place)}"
             )
-            module = targets.public_module.get(subject, "")
+            module, inherits = targets.public_module.get(subject, ""), targets.inherits(type(model))
             where = {"place": as_json(place), "made_at": as_json(place)}
             self._recorder.calls.append(
-                dict(where, name=name, subject=subject, module=module, raised=True)
+                dict(
+                    where, name=name, subject=subject, module=module, inherits=inherits, raised=True
+                )
             )
             self._recorder.note_raised(error, name)
             raise
@@ -74,6 +76,7 @@ class Observer:
 
     def gather(self, owner: str, gather: Any, args: Args, kwargs: Kwargs) -> Any:
         recorder, source = self._recorder, caller()
+        calls_before = len(recorder.calls)
         output = gather(*args, **kwargs)
         is_map = source.f_globals.get("__name__") == "concurrent.futures._base"
         if (
@@ -85,6 +88,9 @@ class Observer:
             if place is not None and not hasattr(output, "__next__"):
                 name = recorder.numbered(f"{owner}@{recorder.places.label(place)}")
                 recorder.add(name, output, "recorded", place)
+                # A future is mostly a thread's, whose calls tell on themselves.
+                if owner != "Future" and len(recorder.calls) == calls_before:
+                    recorder.values.omit(IN_WORKERS)
         return output
 
     def function(self, name: str, function: Any, args: Args, kwargs: Kwargs) -> Any:
@@ -115,7 +121,7 @@ class Observer:
         if threading.get_ident() == self._recorder.thread:
             return True
         if not self._stack and self._recorder.places.is_users(caller()):
-            self._recorder.values.omit("Calls in other threads were not recorded.")
+            self._recorder.values.omit(IN_WORKERS)
         return False
 
     def _is_direct(self) -> bool:
@@ -176,7 +182,7 @@ class Observer:
     ) -> Any:
         if self._recorder.counts[site] == _SEPARATE_CALLS * self._reach + 1:
             self._recorder.values.omit(
-                f"Later calls of {site} were recorded only by their joined outputs."
+                f"Later calls of {site} were recorded only by their joined outputs and fits."
             )
         origin = self._recorder.origins.get(call.model) if call.is_fit else None
         if origin is not None:
@@ -195,6 +201,11 @@ class Observer:
                 else:
                     role = roles.of_method(call.model, call.method, output)
                 for path, leaf in leaves.leaves(output, fitted=False):
+                    self._recorder.values.append(f"{site}#later{path}", leaf, role, call.place)
+        if call.is_fit:
+            with self._recorder.inspect():
+                for path, leaf in leaves.leaves(call.model):
+                    role = roles.of_attribute(path)
                     self._recorder.values.append(f"{site}#later{path}", leaf, role, call.place)
         return output
 

@@ -63,6 +63,14 @@ def _is_model_class(cls: type) -> bool:
     return hasattr(cls, "fit") or hasattr(cls, "get_n_splits")
 
 
+def inherits(cls: type) -> str:
+    """For a subclass of the user's, the scikit-learn class whose constructor it uses."""
+    owner = next(base for base in cls.__mro__ if "__init__" in vars(base))
+    if cls.__module__.startswith("sklearn.") or not owner.__module__.startswith("sklearn."):
+        return ""
+    return f"{public_module.get(owner.__name__, owner.__module__)}.{owner.__name__}"
+
+
 def watch_foreign(cls: type) -> None:
     """Hook a class of the user's, or of another library."""
     for base in cls.__mro__[:-1]:

@@ -2,6 +2,8 @@
 
 from typing import Any, Dict, Iterator, List, Set, Tuple
 
+from ..encoding import arrays
+
 METHODS = ("predict", "predict_proba", "decision_function", "transform", "score_samples")
 Named = Tuple[str, Any]
 
@@ -97,6 +99,8 @@ def _nearest(value: Any, path: List[str], seen: Set[int]) -> Iterator[Tuple[List
 def _members(value: Any) -> List[Named]:
     if isinstance(value, dict):
         items: Any = value.items()
+    elif arrays.is_pandas(value) and value.ndim == 2:
+        items = ((name, cells.values) for name, cells in value.items() if cells.dtype == object)
     elif isinstance(value, (list, tuple)) or str(getattr(value, "dtype", "")) == "object":
         listed = getattr(value, "flat", value)
         items = (item[:2] if _is_named(item) else (i, item) for i, item in enumerate(listed))

@@ -1,6 +1,7 @@
 """Changes gathered into findings: those at one boundary that share a cause are told once."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -127,11 +128,15 @@ def _keys(change: Change) -> list[tuple[object, ...]]:
 
 
 def _reasons(group: list[Occurrence]) -> list[Reason]:
-    reasons: dict[tuple[str, str], Reason] = {}
+    reasons: dict[tuple[str, str, int], Reason] = {}
     for history, change in group:
+        # One scenario can have a cause twice, on lines that need different fixes.
+        seen: Counter[tuple[str, str]] = Counter()
         for cause in change.causes:
+            key = cause.kind, cause.subject
+            seen[key] += 1
             reason = Reason(history.scenario.name, cause)
-            first = reasons.setdefault((cause.kind, cause.subject), reason)
+            first = reasons.setdefault((*key, seen[key]), reason)
             if first is not reason:
                 first.elsewhere.append(reason)
     return list(reasons.values())

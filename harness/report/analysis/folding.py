@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 
+from harness.compare import blind_spot
 from harness.records import Change, Document, Run, ScenarioResult
 from harness.report.analysis.history import History, Stretch, compared_names, version
 from harness.report.analysis.states import State, state_of
@@ -41,14 +42,13 @@ def _obstacle(scenario: ScenarioResult, command: str) -> str:
         return "ran on no release"
     if not finished:
         return "failed on every release that ran it"
-    if scenario.changes:
+    if any(change.severity not in ("equivalent", "unstable") for change in scenario.changes):
         return ""
     if len(finished) == 1:
         return "finished on only one release"
-    # A data set that loads the same says nothing about a script, though it does in the atlas.
-    about = finished[0].about
-    data = {name for name in about if about[name].role == "data" and command != "atlas"}
-    if command != "pytest" and not compared_names(finished[0]) - data:
+    if command in ("run", "check"):
+        return blind_spot(finished[-1])
+    if command != "pytest" and not scenario.changes and not compared_names(finished[0]):
         return "recorded nothing to compare"
     return ""
 

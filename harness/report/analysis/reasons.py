@@ -66,7 +66,9 @@ class Reason:
         """Where the fix was seen to work, and what it leaves."""
         cause = self.cause
         sentences = reach(cause.holds_on, cause.fails_on, partial=cause.partial)
-        if cause.partial and cause.remaining:
+        if cause.partial and cause.holds_on and not cause.remaining:
+            sentences[0] = f"Gets past this on {_some(cause.holds_on)}, but another error follows."
+        elif cause.partial and cause.remaining:
             left = one_line(cause.remaining[0], 120)
             more = f", and {len(cause.remaining) - 1} more" if cause.remaining[1:] else ""
             sentences.append(f"Not restored: {left}{more}.")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from harness.records import Document
+from harness.records import Document, SavedModelCell
 from harness.report.analysis.findings import Finding
 from harness.report.analysis.history import History, compared_names, trouble, version
 from harness.report.analysis.states import State
@@ -13,6 +13,7 @@ Tone = Literal["stop", "care", "unknown", "go"]
 
 _GATE_TONES: dict[str, Tone] = {"incomplete": "unknown", "changed": "stop"}
 _MODEL_TONES: dict[str, Tone] = {"Safe": "go", "Not safe": "stop"}
+_NO_RESULTS = {"printed", "data", "split", "diagnostic"}
 _CLAUSES: dict[State, str] = {
     "changed": "results change at {}",
     "broken": "code breaks at {}",
@@ -43,7 +44,11 @@ def judge(document: Document, histories: list[History], findings: list[Finding])
     elif document.command == "atlas" and findings:
         changed = sum(bool(history.scenario.changes) for history in histories)
         what = answer.partition(": ")[2] or answer[0].lower() + answer[1:]
-        answer = f"{changed} of {count(len(histories), 'scenario')} change: {what}"
+        share = f"{changed} of {len(histories)} scenarios change: "
+        answer = share + what if len(histories) > 1 else what[0].upper() + what[1:]
+    elif tone == "go" and (lost := _first_lost_model(histories)):
+        tone, answer = "care", "The results are the same, but fit saved models again."
+        detail = f"{lost.model}, saved on {lost.saved_on}, {lost.verdict} on {lost.loaded_on}."
     if document.shard:
         tone = "unknown" if tone == "go" else tone
         answer = "Shard {} of {} only. ".format(*document.shard) + answer
@@ -82,7 +87,7 @@ def _answer(
         return "care", _sentence(slight), detail
     if all(history.obstacle for history in histories):
         return "unknown", "No verdict: nothing could be compared.", ""
-    if "unstable" in boundaries:
+    if not all(map(_has_steady_results, histories)):
         detail = "Seed what is random, so that those values can be compared too."
         return "unknown", "No full verdict: some results differ from run to run.", detail
     if not complete:
@@ -92,13 +97,25 @@ def _answer(
     if "fixed" in boundaries:
         first = listing(sorted(boundaries["fixed"], key=version))
         return "care", f"What failed before runs from {first}.", ""
-    if findings:
-        detail = "Only signs or the numbering of clusters differ."
+    if "equivalent" in boundaries:
+        detail = "Only signs or the numbering of clusters differ. Check code that relies on them."
         return "go", "Safe to upgrade: the results are equivalent.", detail
     detail = (
         f"{count(sum(map(_values, histories)), 'value')} compared, and none moved beyond tolerance."
     )
+    if "unstable" in boundaries:
+        detail += " Output that differs from run to run, such as a timing, was left out."
     return "go", "Safe to upgrade: the results are unchanged.", detail
+
+
+def _has_steady_results(history: History) -> bool:
+    """Whether nothing is unstable but some output, beside results that are stable."""
+    unstable = [c for c in history.scenario.changes if c.severity == "unstable"]
+    roles = {name: a.role for run in history.runs.values() for name, a in run.about.items()}
+    is_output = all(
+        c.unstable and {roles.get(n) for n in c.unstable} == {"printed"} for c in unstable
+    )
+    return not unstable or (is_output and bool(set(roles.values()) - _NO_RESULTS))
 
 
 def _values(history: History) -> int:
@@ -141,6 +158,12 @@ def _gaps_of(history: History, asked: list[str], lacking: set[str]) -> list[tupl
         elif stretch.state == "broken" and not (stretch.change or stretch.releases[-1] in mended):
             gaps.append((f"failed on {stretch.span}", stretch.trouble))
     return gaps
+
+
+def _first_lost_model(histories: list[History]) -> SavedModelCell | None:
+    cells = (cell for history in histories for cell in history.scenario.saved_models)
+    upgrades = (cell for cell in cells if version(cell.saved_on) < version(cell.loaded_on))
+    return next((cell for cell in upgrades if cell.verdict not in ("same", "not run")), None)
 
 
 def _saved_models(histories: list[History]) -> list[str]:

@@ -120,7 +120,7 @@ def _by_scenario(histories: list[History], width: int) -> Iterator[Text]:
             )
     if any(stretch.inferred for stretch in stretches):
         yield Text(
-            "\n2/5 means that two of five releases were run; the others are inferred.", "dim"
+            "\nA fraction counts the releases that were run; the others are inferred.", "dim"
         )
 
 

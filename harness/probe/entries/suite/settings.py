@@ -42,6 +42,8 @@ def pytest_cmdline_main(config: Any) -> None:
         failedfirst=False,
         newfirst=False,
         stepwise=False,
+        setuponly=False,
+        setupplan=False,
         tbstyle="no",  # pytest takes longer to lay out a traceback than most tests take to run
     )
 
