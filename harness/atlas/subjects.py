@@ -108,7 +108,7 @@ def choose(
             close = difflib.get_close_matches(bare.lower()[:100], folded)
             close = close or [known for known in folded if bare and bare.lower() in known][:3]
             guesses = " or ".join(folded[known].name for known in close)
-            remedy = f"Did you mean {guesses}?" if close else "Check it, or try other releases."
+            remedy = "Check it, or try other releases." + f" Did you mean {guesses}?" * bool(close)
             where = " to ".join(map(str, dict.fromkeys([releases[0], releases[-1]])))
             raise UsageError(
                 f"The atlas of scikit-learn {where} has nothing named {name[:100]!r}. {remedy}"

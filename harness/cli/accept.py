@@ -20,7 +20,5 @@ def execute(args: argparse.Namespace) -> int:
         first, *rest = entry.changes + entry.deprecations
         more = f" (and {len(rest)} more)" if rest else ""
         print(one_line(f"Accepted {entry.script}, {entry.old} to {entry.new}: {first}{more}"))
-    if not entries:
-        print("The last check found nothing to accept.")
-    print(f"Review and commit {file}.")
+    print(f"Review and commit {file}." if entries else "The last check found nothing to accept.")
     return 0

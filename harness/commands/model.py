@@ -84,17 +84,19 @@ def check_model(request: ModelRequest, options: Options = Options()) -> ModelRes
         result.inferred = [release.version for release in between if release not in shown]
         result.saved_models = list(itertools.chain(*verdicts.values()))
         notes = [
-            summary.headline(file.path.name, original, asked, verdicts),
+            summary.headline(file, original, asked, verdicts),
             *summary.by_release(asked, verdicts),
             *summary.safe_range(original, verdicts, catalogue),
-            f"The packages of the original environment are pinned in {requirements.name}.",
+            f"The packages of the original environment are pinned in {requirements.name}, "
+            "beside the report.",
         ]
         document = session.document("model", sorted({original, *asked}))
         document.notes, document.scenarios = notes + catalogue.notes, [result]
         session.publish(document)
         summary.write_requirements(requirements, truth.outcome.run)
     has_changed = any(summary.has_changed(verdicts[release]) for release in asked)
-    is_whole = has_changed or all(summary.is_same(verdicts[release]) for release in asked)
+    is_same = not file.has_more and all(summary.is_same(verdicts[release]) for release in asked)
+    is_whole = has_changed or is_same
     return ModelResult(document, out, has_changed, None if is_whole else WorkError(notes[0]))
 
 

@@ -52,6 +52,8 @@ def sweep(root: Path) -> int:
                 pass
         except Timeout:
             alive += 1
+        except (FileNotFoundError, FileExistsError):
+            continue  # its owner has just finished, and is removing it
         else:
             remove(folder)
     return alive

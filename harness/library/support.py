@@ -22,7 +22,11 @@ def support_notes(tests: Sequence[ScenarioResult], declared: str) -> list[str]:
     releases = sorted({run.release for test in tests for run in test.runs}, key=Version)
     found = [_standings(test, releases) for test in tests]
     # A test that fails everywhere hides what the others say of each release, so it is told apart.
-    telling = [each for each in found if "passes" in each.values() or "fails" not in each.values()]
+    telling = [
+        each
+        for each in found
+        if {"passes", None} & {*each.values()} or "fails" not in each.values()
+    ]
     never = len(found) - len(telling)
     standing = {release: _overall([each[release] for each in telling]) for release in releases}
     allowed = SpecifierSet(declared, prereleases=True)

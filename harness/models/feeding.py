@@ -1,5 +1,7 @@
 """Match the columns of `--data` to those that a model takes."""
 
+import contextlib
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -48,7 +50,23 @@ def feed(table: Table, model: Model, folder: Path) -> list[Packed]:
         for column, name in zip(frame, own, strict=True):
             column["category"] = name in table.categorical
         forms.append({"form": "frame", "columns": frame})
+        # Text cannot say whether the model was given its dates parsed.
+        dated = [
+            column if dates is None else inputs.pack_column(column["name"], dates, str(folder))
+            for column, dates in zip(frame, map(_as_dates, columns), strict=True)
+        ]
+        forms += [{"form": "frame", "columns": dated}] * (dated != frame)
     return forms
+
+
+def _as_dates(column: Any) -> Any:
+    """None unless the column is of dates in ISO format."""
+    if column.dtype.kind == "O" and re.match(
+        r"\d{4}-\d\d-\d\d", str(next(filter(None, column), ""))
+    ):
+        with contextlib.suppress(ValueError):
+            return column.astype("datetime64[ns]")
+    return None
 
 
 def feed_whole(table: Table, model: Model, folder: Path) -> list[Packed]:

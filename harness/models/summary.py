@@ -5,6 +5,7 @@ from itertools import groupby
 from pathlib import Path
 
 from harness.errors import UsageError
+from harness.models.files import ModelFile
 from harness.models.verdicts import WORDS
 from harness.records import Run, SavedModelCell
 from harness.releases import Catalogue, Release
@@ -25,12 +26,16 @@ def is_same(cells: Sequence[SavedModelCell]) -> bool:
     return bool(cells) and all(cell.verdict == "same" for cell in cells)
 
 
-def headline(name: str, original: Release, asked: Sequence[Release], verdicts: Verdicts) -> str:
-    subject = f"{name}, saved with {original},"
+def headline(
+    file: ModelFile, original: Release, asked: Sequence[Release], verdicts: Verdicts
+) -> str:
+    subject = f"{file.path.name}, saved with {original},"
     if changed := [release.version for release in asked if has_changed(verdicts[release])]:
         return f"Not safe: {subject} is not the same on {listing(changed)}."
     if unknown := [release.version for release in asked if not is_same(verdicts[release])]:
         return f"No verdict: {subject} could not be compared on {listing(unknown)}."
+    if file.has_more:
+        return f"No verdict: {subject} holds more than one pickle. Save them as one list."
     if list(asked) == [original]:
         return f"Safe: {subject} answers the same there each time. No other release was tried."
     return f"Safe: {subject} answers the same on {listing([r.version for r in asked])}."

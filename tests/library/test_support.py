@@ -51,3 +51,8 @@ def test_a_merge_gives_a_failed_import_to_the_tests_that_other_shards_saw():
         "b.py::new": ["skipped", "skipped", "ok", "ok"],
     }
     assert merged.notes[0] == "Supported releases: 1.2.2 to 1.3.2."
+
+
+def test_a_test_that_fails_only_where_it_is_not_skipped_bounds_the_range():
+    notes = support_notes([result("++++"), result("ssxx")], "")
+    assert notes[0] == "Supported releases: 1.2.2 to 1.3.2."

@@ -185,3 +185,35 @@ def test_a_file_from_numpy_2_is_read_with_it(make, tmp_path):
     make("1.5.0", tmp_path, code, pins=("numpy==2.0.0",))
     result = harness("model", "svc.pkl", "-r", "1.5.1", cwd=tmp_path)
     assert all(run["packages"]["numpy"].startswith("2.") for run in result.scenario["runs"])
+
+
+def test_no_model_in_a_file_is_passed_over(make, tmp_path):
+    code = """
+        import pandas as pd
+        from sklearn.ensemble import ExtraTreesClassifier
+        from sklearn.preprocessing import StandardScaler
+        scaler, forest = StandardScaler().fit(X), ExtraTreesClassifier(3).fit(X, y)
+        dump([scaler, pd.DataFrame({"name": ["a"], "model": pd.Series([forest])})], "table.pkl")
+        with open("two.pkl", "wb") as file:
+            pickle.dump(scaler, file)
+            pickle.dump(forest, file)
+    """
+    make("1.3.2", tmp_path, code, requirements=("pandas",))
+    harness("model", "table.pkl", "-r", "1.4.0", "--no-explain", cwd=tmp_path, status=1)
+    result = harness("model", "two.pkl", "-r", "1.4.0", cwd=tmp_path, status=3)
+    assert "more than one pickle" in result.stderr
+
+
+def test_dates_in_a_csv_reach_a_model_that_needs_them_parsed(make, tmp_path):
+    write(tmp_path, "steps.py", "def weekday(X):\n    return X['day'].dt.weekday.to_frame()\n")
+    code = """
+        import pandas as pd
+        from sklearn.preprocessing import FunctionTransformer
+        from steps import weekday
+        days = pd.DataFrame({"day": pd.date_range("2020-01-01", periods=9)})
+        days.to_csv("days.csv", index=False)
+        dump(FunctionTransformer(weekday).fit(days), "days.pkl")
+    """
+    make("1.3.2", tmp_path, code, requirements=("pandas",))
+    result = harness("model", "days.pkl", "--data", "days.csv", "-r", "1.4.0", cwd=tmp_path)
+    assert verdicts(result) == {"1.4.0": "same"}
