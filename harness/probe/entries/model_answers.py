@@ -40,9 +40,9 @@ def run(job: Dict[str, Any], recorder: Recorder) -> Dict[str, Any]:
         except Exception as error:
             errors.append(error)
             step = loading.class_that_failed(error)
-            source = traceback.extract_tb(error.__traceback__)[-1].filename
-            is_compiled = options.get("apart") and source.endswith((".pyx", ".pxi"))
-            told = _UNREADABLE if is_compiled else error
+            frames = traceback.extract_tb(error.__traceback__)
+            is_compiled = any(frame.filename.endswith((".pyx", ".pxi")) for frame in frames)
+            told = _UNREADABLE if is_compiled and options.get("apart") else error
             for wanted in file["models"]:
                 answers.record_error(recorder, wanted["name"] + ".load", told, step)
             return isinstance(error, ImportError)
