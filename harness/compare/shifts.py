@@ -84,7 +84,7 @@ def _one_sided(old: Run, new: Run) -> Iterator[tuple[str, str]]:
             if name.endswith(("/index", "/columns")):
                 continue  # a table's labels: an array in its place has none
             if name.startswith(WRITTEN):
-                continue  # a file's name may hold the time or the release
+                continue  # a column that was added, or a file with a random name
             if about.role == "recorded":
                 groups[name] = {name}
             elif about.role == "printed":

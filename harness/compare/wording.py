@@ -24,7 +24,7 @@ def label_of(name: str, about: About, run: Run) -> str:
     if about.role == "recorded":
         return name
     if name.startswith(WRITTEN):
-        return re.sub(r"(.*?\.[ct]sv)/(.*)", r"column \2 of \1", name.removeprefix(WRITTEN))
+        return re.sub(r"(.*?\.[ct]sv[^/]*)/(.*)", r"column \2 of \1", name.removeprefix(WRITTEN))
     if about.role == "printed":
         place = about.place
         cell = f"cell {place.cell}, " if place and place.cell else ""

@@ -1,19 +1,21 @@
 """Explain a scenario that raises on one side, and mend it where the release says how."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from msgspec import structs
+import msgspec
 
 from harness.compare import describe_failure
+from harness.explain.breakage import Breakage, failure_in
 from harness.explain.crossing import Crossing
 from harness.explain.edits import edited_parameters
 from harness.explain.finding import Finding, changelog_link
 from harness.explain.lab import Lab, Setup
 from harness.explain.patching import patched
-from harness.explain.remedies import Breakage, Remedy
+from harness.explain.remedies import Remedies, Remedy
 from harness.explain.roots import Divergence
-from harness.records import Call, Cause, Difference, Failure, Run
+from harness.records import Call, Cause, Difference, Run
 
 _MOST_ERRORS = 12
 
@@ -27,6 +29,7 @@ class FailureInquiry:
         self._crossing = crossing
         self.old = old  # with a remedy too, if that leaves a mark of its own
         self.new = new  # with each verified remedy applied
+        self._first_edits = new.scenario.edits
 
     def findings(self) -> Iterator[Finding]:
         before = self._lab.run(self.old)
@@ -52,12 +55,8 @@ class FailureInquiry:
 
     def of_swallowed(self, call: Call) -> Iterator[Finding]:
         """For an error in `call` that scikit-learn turns into a missing score."""
-        kind, _, message = call.error.partition(": ")
-        failure = Failure(kind, message, place=call.place, call=call.name, in_library=True)
-        before, after = (
-            self._lab.run(self.old),
-            structs.replace(self._lab.run(self.new), error=failure),
-        )
+        failure, before = failure_in(call), self._lab.run(self.old)
+        after = msgspec.structs.replace(self._lab.run(self.new), error=failure)
         finding = self._mend(before, after)
         if finding is None:
             breakage = Breakage(before, after, failure)
@@ -69,27 +68,28 @@ class FailureInquiry:
         if after.error is None:
             return None
         breakage = Breakage(before, after, after.error)
-        for remedy in breakage.remedies(self._lab, self.old, self.new):
+        for remedy in Remedies(breakage, self._lab, self.old, self.new):
             mended = replace(self.new, scenario=patched(self.new.scenario, remedy.edits))
             if mended != self.new and self._mends(mended, breakage, remedy):
                 self.new = mended
                 self._lab.comparer = self._lab.comparer.excusing(edited_parameters(remedy.edits))
                 cause = self._api(breakage, after)
                 cause.verified, cause.fix, cause.drop = True, remedy.fix, list(remedy.drop)
-                if remedy.restores_default and breakage.call:
-                    subject = breakage.call.subject
+                place = breakage.place
+                if call := remedy.default_of:
+                    place, subject = call.made_at or call.place, call.subject
                     cause.kind, cause.subject = "default", f"{subject}.{', '.join(remedy.fix)}"
                     cause.summary = (
                         f"{subject} no longer defaults to {remedy.words}. {cause.summary}"
                     )
-                there = [c.name for c in before.calls if breakage.place in (c.made_at, c.place)]
-                return Finding(cause, breakage.place, list(remedy.edits), set(there))
+                there = {c.name for c in before.calls if place in (c.made_at, c.place)}
+                return Finding(cause, place, list(remedy.edits), there)
         return None
 
     def _mends(self, mended: Setup, breakage: Breakage, remedy: Remedy) -> bool:
         """Running is not enough: the edit must also mean what the old code meant."""
         lab = self._lab
-        before, after = lab.run(self.old), lab.run(mended)
+        before, after = lab.run(self.old), _under_old_name(lab.run(mended), remedy)
         is_stuck = after.status != "ok" and not _is_another_error(before, after, breakage, remedy)
         if is_stuck or (after.status == "ok" and breakage.recurs_in(after)):
             lab.note(mended, remedy.words, describe_failure(after) or "still fails")
@@ -106,9 +106,9 @@ class FailureInquiry:
 
         # Something else may have changed too. The old release can tell, if it knows both forms.
         control = replace(self.old, scenario=patched(self.old.scenario, remedy.edits))
-        again = lab.run(control)
+        again = _under_old_name(lab.run(control), remedy)
         there = {c.name for c in before.calls if breakage.place in (c.made_at, c.place)}
-        if again.status == "ok":
+        if again.status == "ok" and control != self.old:
             moved = telling(comparer.differences(before, again))
             is_faithful = not moved or _only_bookkeeping(before, moved, found.family(there))
             if is_faithful and comparer.differs(before, again):
@@ -116,6 +116,8 @@ class FailureInquiry:
         else:
             moved = found.differences_in(found.family(there)) if there else found.differences
             is_faithful = all(map(found.completed, there)) and not telling(moved)
+            # Another class may be another algorithm, which only its results can show.
+            is_faithful &= after.status == "ok" or remedy.substitutes is None
         words = "gets past the error" if is_faithful else "runs, but computes something else"
         lab.note(mended, remedy.words, words)
         return is_faithful
@@ -156,12 +158,18 @@ class FailureInquiry:
             cause.summary += " The code raises that itself, and no recorded call differs before it."
             yield Finding(cause, place)
             return
+        if breakage.is_about_other_object and self.new.scenario.edits != self._first_edits:
+            cause.kind, cause.subject, cause.link = "unexplained", "", ""
+            cause.summary += " That may only follow from the edit before it."
+            yield Finding(cause, place)
+            return
         cause.verified = bool(blame.scikit_learn)
         if failed.release == self.new.release:
             cause.summary += " No edit was found that gives the old numbers."
         yield Finding(cause, breakage.place if breakage.name else place)
 
     def _api(self, breakage: Breakage, failed: Run) -> Cause:
+        failed = msgspec.structs.replace(failed, error=breakage.failure)
         return Cause(
             kind="api",
             subject=breakage.subject,
@@ -169,6 +177,15 @@ class FailureInquiry:
             quote=breakage.quote,
             link=changelog_link(self.new.release),
         )
+
+
+def _under_old_name(run: Run, remedy: Remedy) -> Run:
+    """Values go by their class or function, so a substitute's would be compared with nothing."""
+    if remedy.substitutes is None:
+        return run
+    old, new = remedy.substitutes
+    text = re.sub(rf'(?<=[">]){new}(?=(\.\w+)?[@>/"])', old, msgspec.json.encode(run).decode())
+    return msgspec.json.decode(text, type=Run)
 
 
 def _signature(run: Run) -> object:
@@ -191,6 +208,8 @@ def _is_another_error(worked: Run, failed: Run, mended: Breakage, remedy: Remedy
         return failed.error.type != "NameError"
     if remedy.respells and breakage.name == mended.name:  # the next turn of a loop over options
         return breakage.value not in (mended.value, *remedy.fix.values())
+    if breakage.call and mended.call and breakage.call.subject != mended.call.subject:
+        return True  # the next model in a list
     is_removal = failed.error.type in ("TypeError", "ImportError") or bool(breakage.quote)
     was_there = breakage.name in mended.given or mended.call is None
     return is_removal and was_there and breakage.name not in ("", mended.name)

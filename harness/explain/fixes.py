@@ -53,7 +53,7 @@ def judge_finding(finding: Finding, before: Run, comparer: Comparer) -> Judge:
             return describe_failure(run)
         moved = found.differences_in(found.family(finding.calls))
         # Inner calls with other inputs were not compared, which is not the same as agreeing.
-        if not moved and not found.inherited & (calls - outer):
+        if not moved and not (found.differences and found.inherited & (calls - outer)):
             return ""
         return "other numbers" + (f": {moved[0].summary}" if moved else "")
 

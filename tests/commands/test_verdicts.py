@@ -97,3 +97,28 @@ def test_a_part_of_a_metric_counts_only_if_the_code_reads_it(tmp_path, shown, ch
     result = run(tmp_path, code, "1.2.2,1.3.0", "--no-explain")
     assert len(result.scenario["changes"]) == changes
     assert "e+308" not in result.stdout
+
+
+def test_a_table_is_found_again_under_a_name_with_the_time_in_it(tmp_path):
+    code = """
+StandardScaler().fit(X)
+np.savetxt(time.strftime("out_%Y%m%d_%H%M%S.csv.gz"), [1, sklearn.__version__ == "1.4.0"])
+"""
+    (change,) = run(tmp_path, code, "1.3.2,1.4.0", "--no-explain").scenario["changes"]
+    assert [found["name"] for found in change["differences"]] == ["written@out_TIME.csv.gz/1"]
+
+
+def test_descriptions_of_data_are_no_results(tmp_path):
+    code = """
+import pandas as pd
+from sklearn.datasets import load_iris
+
+table = pd.DataFrame({"kind": ["a", "b"], "size": [1.0, 2.0]})
+table.info()
+print(table.dtypes, load_iris().DESCR)
+pd.get_dummies(table).to_csv("dummies.csv")
+StandardScaler().fit(X)
+"""
+    result = run(tmp_path, code, "1.2.2,1.10.0", "--no-explain")
+    assert result.scenario["changes"] == []
+    assert result.values("1.10.0")["written@dummies.csv/kind_a"] == [1, 0]

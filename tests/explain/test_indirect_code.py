@@ -9,8 +9,9 @@ from sklearn import metrics
 from sklearn.datasets import load_wine
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import BaggingRegressor, GradientBoostingRegressor, RandomForestRegressor
-from sklearn.linear_model import LinearRegression
+from sklearn.linear_model import ARDRegression, BayesianRidge, LinearRegression, SGDClassifier
 from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.naive_bayes import GaussianNB
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.svm import LinearSVC
 
@@ -72,6 +73,36 @@ CASES = {
         "metrics.mean_squared_error(y, -y), metrics.mean_squared_error(y, -y, squared=False)",
         [("api", "mean_squared_error.squared", "mean_squared_error(y, -y), metrics.root_mean")],
     ),
+    "an error that fails every fold": (
+        "1.2.2,1.3.0",
+        'cross_val_score(SGDClassifier(loss="log", random_state=0), X, y)',
+        [("api", "SGDClassifier.loss", 'loss="log_loss"')],
+    ),
+    "two models in a statement": (
+        "1.4.2,1.5.0",
+        "for model in BayesianRidge(n_iter=9), ARDRegression(n_iter=9):\n    model.fit(X, y)",
+        [
+            ("api", "BayesianRidge.n_iter", "BayesianRidge(max_iter=9)"),
+            ("api", "ARDRegression.n_iter", "ARDRegression(max_iter=9)"),
+        ],
+    ),
+    "an argument that a scorer hands on": (
+        "1.5.2,1.6.0",
+        "auc = metrics.make_scorer(metrics.roc_auc_score, needs_proba=True)\n"
+        "cross_val_score(GaussianNB(), X, y == 1, scoring=auc)",
+        [("api", "make_scorer.needs_proba", 'response_method="predict_proba"')],
+    ),
+    "a required argument that was renamed": (
+        "1.6.1,1.7.0",
+        "metrics.brier_score_loss(y_true=y == 0, y_prob=y / 2)",
+        [("api", "brier_score_loss.y_prob", "y_proba=y / 2")],
+    ),
+    "a function that is not recorded": (
+        "1.7.2,1.8.0",
+        "from sklearn.utils import check_array\n"
+        "print(check_array(X, force_all_finite=False).sum())",
+        [("api", "check_array.force_all_finite", "ensure_all_finite=False")],
+    ),
     "a fix that leaves a mark of its own": (
         "1.1.3,1.2.0",
         "LinearRegression(normalize=True).fit(X, y).predict(X)",
@@ -100,3 +131,24 @@ Mine().fit(X, y).predict(X)
 """
     found = causes(tmp_path, "1.4.2,1.5.0", code)
     assert [(cause["kind"], cause["verified"]) for cause in found] == [("unexplained", False)]
+
+
+def test_another_algorithm_is_no_fix_for_a_removed_class(tmp_path):
+    code = """
+from sklearn.linear_model import PassiveAggressiveClassifier
+
+PassiveAggressiveClassifier(random_state=0).fit(X, y).predict(X)
+"""
+    (cause,) = causes(tmp_path, "1.9.1,1.10.0", code)
+    assert (cause["subject"], cause["fix"]) == ("PassiveAggressiveClassifier", None)
+
+
+def test_a_default_that_only_later_code_trips_over(tmp_path):
+    code = """
+from sklearn.linear_model import LogisticRegressionCV
+
+print(LogisticRegressionCV(Cs=2, cv=2).fit(X[:, :2], y == 0).C_[0])
+"""
+    assert {"use_legacy_attributes": True} in [
+        c["fix"] for c in causes(tmp_path, "1.9.1,1.10.0", code)
+    ]

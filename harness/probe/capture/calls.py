@@ -123,6 +123,8 @@ class Call:
                 recorder.add(name, options, "diagnostic", self.place, call=self.name)
         if isinstance(output, str):
             recorder.note_library_text(output, "")
+        elif role == "data" and isinstance(output, dict):
+            recorder.note_library_text(output.get("DESCR") or "", "")
         if hasattr(output, "__next__"):
             recorder.values.omit(f"{self.name} returns a generator, which was not recorded.")
         elif output is not model and not targets.is_model(output):

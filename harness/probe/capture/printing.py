@@ -2,8 +2,10 @@
 
 import builtins
 import sys
+import traceback
 from typing import Any, Dict, Sequence
 
+from ..encoding import arrays
 from .places import Place
 from .recorder import Recorder
 
@@ -28,7 +30,7 @@ def install(recorder: Recorder) -> None:
             name += f"#{count}" if count > 1 else ""
             for index, item in enumerate(objects):
                 # Every release spells its defaults anew; what they do shows in the results.
-                if item is not recorder.listed_parameters:
+                if item is not recorder.listed_parameters and not _names_types(item):
                     recorder.add(f"{name}/{index}", item, "printed", place, as_text=True)
         elif room > 0:
             text = " ".join(map(str, objects))[:room]
@@ -49,10 +51,25 @@ def install(recorder: Recorder) -> None:
 
     def write(text: str) -> int:
         # What a library writes while it fits is a progress log; `pprint` and the like are results.
-        if not printing and recorder.is_idle and text.strip():
+        if not printing and recorder.is_idle and text.strip() and not _is_table_info():
             note([text])
         return real_write(text)
 
     print.__module__, print.__qualname__ = "builtins", "print"  # so that it pickles by name
     builtins.print = print
     sys.stdout.write = write  # type: ignore[method-assign]
+
+
+def _names_types(item: Any) -> bool:
+    """A dtype, or a table's `dtypes`. What a type does shows in the results."""
+    if arrays.is_pandas(item) and item.ndim == 1 and len(item):
+        item = item.values[0]
+    return any(base.__name__ in ("dtype", "ExtensionDtype") for base in type(item).__mro__)
+
+
+def _is_table_info() -> bool:
+    """`DataFrame.info` tells of classes, types and memory, in words that pandas keeps changing."""
+    return any(
+        frame.f_code.co_name == "info" and frame.f_globals.get("__name__", "").startswith("pandas.")
+        for frame, _ in traceback.walk_stack(sys._getframe())
+    )

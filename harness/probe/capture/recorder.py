@@ -16,6 +16,7 @@ from .regions import TwoFeatureModels
 
 _MOST_LEAVES = 400
 _MOST_WARNINGS = 200
+_SHORTEST_EXCERPT = 80  # as in `print(data.DESCR[:200])`
 
 
 class Recorder:
@@ -107,6 +108,8 @@ class Recorder:
 
     def _without_library_text(self, text: str) -> str:
         for known in sorted(self._library_texts, key=len, reverse=True):
+            is_excerpt = len(text) >= _SHORTEST_EXCERPT and text in known
+            text = self._library_texts[known] if is_excerpt else text
             text = text.replace(known, self._library_texts[known])
         return text
 

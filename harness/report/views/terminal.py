@@ -12,7 +12,7 @@ from rich.text import Text
 from harness.report.analysis import Analysis
 from harness.report.analysis.findings import Finding
 from harness.report.analysis.history import History
-from harness.report.analysis.reasons import Reason
+from harness.report.analysis.reasons import Reason, reach
 from harness.report.analysis.states import harm
 from harness.text import count, listing, one_line, printable
 
@@ -62,9 +62,19 @@ def _parts(analysis: Analysis, width: int) -> Iterator[RenderableType]:
         yield from _some(verdict.gaps)
     yield Text()
     notes = [f"{h.scenario.name}: {note}" for h in analysis.histories for note in h.scenario.notes]
-    yield from _some(notes, indent=0)
+    yield from _some([*notes, *_clashing_fixes(analysis)], indent=0)
     yield Text(verdict.answer, _STYLES[verdict.tone])
     yield from map(Text, filter(None, [verdict.detail, *verdict.notes]))
+
+
+def _clashing_fixes(analysis: Analysis) -> Iterator[str]:
+    """Fixes that each work may not work together."""
+    for scenario in (history.scenario for history in analysis.histories):
+        fixed = [c for change in scenario.changes for c in change.causes if c.fixed_source]
+        is_each_whole = len(fixed) > 1 and not any(c.partial or c.fails_on for c in fixed)
+        if is_each_whole and scenario.patch and scenario.patch.fails_on:
+            outcome = " ".join(reach(scenario.patch.holds_on, scenario.patch.fails_on))
+            yield f"{scenario.name}, with all of its fixes: {outcome}"
 
 
 def _some(lines: list[str], indent: int = 2) -> Iterator[RenderableType]:
