@@ -92,6 +92,8 @@ class Breakage:
     def _warning(self) -> str:
         warnings = [w for w in self.worked.warnings if w.deprecation]
         here = [w for w in warnings if w.place in (self.place, self.failure.place)]
+        # A statement may hold several calls, each with a warning of its own.
+        here.sort(key=lambda w: not (self.call and mentions(w.call or "", self.call.subject)))
         if self.name:
             word = self.value if isinstance(self.value, str) else self.name
             about = [w for w in here if mentions(w.message, word)]

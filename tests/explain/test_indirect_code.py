@@ -73,6 +73,15 @@ CASES = {
         "metrics.mean_squared_error(y, -y), metrics.mean_squared_error(y, -y, squared=False)",
         [("api", "mean_squared_error.squared", "mean_squared_error(y, -y), metrics.root_mean")],
     ),
+    "two functions in a statement": (
+        "1.5.2,1.6.0",
+        "print(metrics.mean_squared_error(y, 2 * y, squared=False),\n"
+        "      metrics.mean_squared_log_error(y, 2 * y, squared=False))",
+        [
+            ("api", "mean_squared_error.squared", "root_mean_squared_error("),
+            ("api", "mean_squared_log_error.squared", "root_mean_squared_log_error("),
+        ],
+    ),
     "an error that fails every fold": (
         "1.2.2,1.3.0",
         'cross_val_score(SGDClassifier(loss="log", random_state=0), X, y)',
