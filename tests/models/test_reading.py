@@ -93,7 +93,7 @@ def test_a_truncated_file_is_called_that(saved, tmp_path, name):
         (b"class,age\n1,2\n3,4\n", "not a pickle"),
         (b"<!DOCTYPE html><p>Not found", "not a pickle"),
         (b"PK\x03\x04", "zip archive"),
-        (gzip.compress(b"age,income\n"), "not a pickle"),
+        (gzip.compress(b"age,income\n", mtime=0), "not a pickle"),
         (bz2.compress(pickle.dumps(list(range(999))))[:20] + bytes(99), "is damaged"),
     ],
 )
