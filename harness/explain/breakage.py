@@ -22,7 +22,7 @@ class Breakage:
         self.worked = worked
         self.failure = failure = _underlying(failed, failure)
         self.call = call = self._culprit(failed)
-        self.place = ((call.made_at or call.place) if call else None) or failure.place
+        self.place = (call.configured_at if call else None) or failure.place
         self.given = self._given(call) if call else {}
         self.name = ""  # of the parameter, attribute or import
         message = failure.message
@@ -85,8 +85,8 @@ class Breakage:
         return next((name for name in self.given if mentions(message, name)), "")
 
     def _given(self, call: Call) -> dict[str, Any]:
-        site = (call.subject, call.made_at or call.place)
-        same = (c for c in self.worked.calls if (c.subject, c.made_at or c.place) == site)
+        site = (call.subject, call.configured_at)
+        same = (c for c in self.worked.calls if (c.subject, c.configured_at) == site)
         return next((other.given for other in (call, *same) if other.given), {})
 
     def _warning(self) -> str:

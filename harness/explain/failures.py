@@ -15,7 +15,7 @@ from harness.explain.lab import Lab, Setup
 from harness.explain.patching import patched
 from harness.explain.remedies import Remedies, Remedy
 from harness.explain.roots import Divergence
-from harness.records import Call, Cause, Difference, Run
+from harness.records import Call, Cause, Difference, Place, Run
 
 _MOST_ERRORS = 12
 
@@ -29,7 +29,6 @@ class FailureInquiry:
         self._crossing = crossing
         self.old = old  # with a remedy too, if that leaves a mark of its own
         self.new = new  # with each verified remedy applied
-        self._first_edits = new.scenario.edits
 
     def findings(self) -> Iterator[Finding]:
         before = self._lab.run(self.old)
@@ -48,7 +47,7 @@ class FailureInquiry:
                     # An edit that leaves its own statement failing is no fix.
                     useless.edits.clear()
                     useless.cause.fix, useless.cause.drop = None, []
-                yield from self._blame(before, after)
+                yield from self._blame(before, after, is_edited=bool(mended))
                 return
             mended.append(finding)
             yield finding
@@ -77,13 +76,12 @@ class FailureInquiry:
                 cause.verified, cause.fix, cause.drop = True, remedy.fix, list(remedy.drop)
                 place = breakage.place
                 if call := remedy.default_of:
-                    place, subject = call.made_at or call.place, call.subject
+                    place, subject = call.configured_at, call.subject
                     cause.kind, cause.subject = "default", f"{subject}.{', '.join(remedy.fix)}"
                     cause.summary = (
                         f"{subject} no longer defaults to {remedy.words}. {cause.summary}"
                     )
-                there = {c.name for c in before.calls if place in (c.made_at, c.place)}
-                return Finding(cause, place, list(remedy.edits), there)
+                return Finding(cause, place, list(remedy.edits), _calls_at(before, place))
         return None
 
     def _mends(self, mended: Setup, breakage: Breakage, remedy: Remedy) -> bool:
@@ -107,7 +105,7 @@ class FailureInquiry:
         # Something else may have changed too. The old release can tell, if it knows both forms.
         control = replace(self.old, scenario=patched(self.old.scenario, remedy.edits))
         again = _under_old_name(lab.run(control), remedy)
-        there = {c.name for c in before.calls if breakage.place in (c.made_at, c.place)}
+        there = _calls_at(before, breakage.place)
         if again.status == "ok" and control != self.old:
             moved = telling(comparer.differences(before, again))
             is_faithful = not moved or _only_bookkeeping(before, moved, found.family(there))
@@ -122,7 +120,7 @@ class FailureInquiry:
         lab.note(mended, remedy.words, words)
         return is_faithful
 
-    def _blame(self, worked: Run, failed: Run) -> Iterator[Finding]:
+    def _blame(self, worked: Run, failed: Run, is_edited: bool = False) -> Iterator[Finding]:
         if failed.status == "timeout":
             summary = "One side ran out of time, so there was nothing to experiment on."
             yield Finding(Cause(kind="unexplained", subject="", summary=summary), None)
@@ -158,7 +156,7 @@ class FailureInquiry:
             cause.summary += " The code raises that itself, and no recorded call differs before it."
             yield Finding(cause, place)
             return
-        if breakage.is_about_other_object and self.new.scenario.edits != self._first_edits:
+        if breakage.is_about_other_object and is_edited:
             cause.kind, cause.subject, cause.link = "unexplained", "", ""
             cause.summary += " That may only follow from the edit before it."
             yield Finding(cause, place)
@@ -177,6 +175,11 @@ class FailureInquiry:
             quote=breakage.quote,
             link=changelog_link(self.new.release),
         )
+
+
+def _calls_at(run: Run, place: Place | None) -> set[str]:
+    """Those that the statement makes, and those on the models that it constructs."""
+    return {call.name for call in run.calls if place in (call.made_at, call.place)}
 
 
 def _under_old_name(run: Run, remedy: Remedy) -> Run:

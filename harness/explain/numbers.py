@@ -227,7 +227,7 @@ class NumbersInquiry:
 
 def _site(call: Call) -> tuple[str, Place | None]:
     """Calls on the clones of one model, or from one statement, have one explanation."""
-    return call.subject, call.made_at or call.place
+    return call.subject, call.configured_at
 
 
 def _data(case: Case, verified: bool) -> Cause:

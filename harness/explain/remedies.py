@@ -152,7 +152,7 @@ class Remedies:
         calls = {call.name: call for call in self._broken.worked.calls}
         for warning in self._broken.worked.warnings:
             call = calls.get(warning.call or "")
-            place = call and (call.made_at or call.place)
+            place = call and call.configured_at
             if not (call and place and warning.deprecation and call.api[0].startswith("sklearn")):
                 continue
             api = Api.of(self._lab, self._new, *call.api)

@@ -19,7 +19,7 @@ _LISTED_MODELS = 5
 
 
 def has_changed(cells: Sequence[SavedModelCell]) -> bool:
-    return any(cell.verdict not in ("same", "not run") for cell in cells)
+    return any(cell.has_changed for cell in cells)
 
 
 def is_same(cells: Sequence[SavedModelCell]) -> bool:

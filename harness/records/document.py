@@ -30,6 +30,10 @@ class SavedModelCell(Struct):
     verdict: Literal["same", "differs", "fails in use", "does not load", "not run"]
     detail: str = ""
 
+    @property
+    def has_changed(self) -> bool:
+        return self.verdict not in ("same", "not run")
+
 
 class ScenarioResult(Struct, kw_only=True):
     name: str

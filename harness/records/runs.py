@@ -84,6 +84,11 @@ class Call(Struct, frozen=True, omit_defaults=True):
     error: str = ""  # what a method or function raised, even if that was caught
 
     @property
+    def configured_at(self) -> Place | None:
+        """The statement that passes its parameters: a model's construction, or else the call."""
+        return self.made_at or self.place
+
+    @property
     def api(self) -> tuple[str, str]:
         """The module and the name of what defines its parameters."""
         module, _, name = self.inherits.rpartition(".")

@@ -129,7 +129,7 @@ class Call:
             recorder.values.omit(f"{self.name} returns a generator, which was not recorded.")
         elif output is not model and not targets.is_model(output):
             recorder.add(self.name, output, role, self.place, call=self.name)
-            if model is None and isinstance(output, tuple) and self.top is self:
+            if model is None and role == "score" and isinstance(output, tuple) and self.top is self:
                 self._set_aside_unused()
         if model is not None and self.top is self:
             recorder.two_feature_models.note(self.name, self.method, model, args[1:])
@@ -139,7 +139,7 @@ class Call:
         if self.recorder.places.is_users(frame):
             for position in unused_parts(frame, self.method):
                 about = self.recorder.values.about.get(f"{self.name}/{position}", {})
-                if about.get("role") == "score":
+                if about:
                     about["role"] = "diagnostic"
 
     def _folds(self, folds: Iterator[Any], generator_state: str) -> Iterator[Any]:

@@ -111,11 +111,13 @@ def _answer(
 def _has_steady_results(history: History) -> bool:
     """Whether nothing is unstable but some output, beside results that are stable."""
     unstable = [c for c in history.scenario.changes if c.severity == "unstable"]
+    if not unstable:
+        return True
     roles = {name: a.role for run in history.runs.values() for name, a in run.about.items()}
     is_output = all(
         c.unstable and {roles.get(n) for n in c.unstable} == {"printed"} for c in unstable
     )
-    return not unstable or (is_output and bool(set(roles.values()) - _NO_RESULTS))
+    return is_output and bool(set(roles.values()) - _NO_RESULTS)
 
 
 def _values(history: History) -> int:
@@ -163,11 +165,11 @@ def _gaps_of(history: History, asked: list[str], lacking: set[str]) -> list[tupl
 def _first_lost_model(histories: list[History]) -> SavedModelCell | None:
     cells = (cell for history in histories for cell in history.scenario.saved_models)
     upgrades = (cell for cell in cells if version(cell.saved_on) < version(cell.loaded_on))
-    return next((cell for cell in upgrades if cell.verdict not in ("same", "not run")), None)
+    return next((cell for cell in upgrades if cell.has_changed), None)
 
 
 def _saved_models(histories: list[History]) -> list[str]:
-    verdicts = [cell.verdict for history in histories for cell in history.scenario.saved_models]
-    tried = len(verdicts) - verdicts.count("not run")
-    failed = tried - verdicts.count("same")
+    cells = [cell for history in histories for cell in history.scenario.saved_models]
+    tried = sum(cell.verdict != "not run" for cell in cells)
+    failed = sum(cell.has_changed for cell in cells)
     return [f"Saved models differ or fail in {failed} of {count(tried, 'load')}."] if failed else []

@@ -137,9 +137,8 @@ def _parameters(runs: list[Run], pool: _Pool) -> list[dict[str, Any]]:
     settings: dict[tuple[str, Place | None, str], dict[int, Any]] = defaultdict(dict)
     for index, run in enumerate(runs):
         for call in run.calls:
-            made_at = call.made_at or call.place
             for parameter, value in call.in_effect.items():
-                settings[call.subject, made_at, parameter].setdefault(index, value)
+                settings[call.subject, call.configured_at, parameter].setdefault(index, value)
     rows = []
     for (subject, made_at, parameter), values in settings.items():
         present = list(values.values())
