@@ -21,6 +21,7 @@ from typing import Callable, Dict, Sequence, Tuple
 from . import job, processes
 from .capture import targets, warned
 from .containment import kernel
+from .encoding import arrays
 from .streams import Stream
 
 Wait = Callable[[], int]
@@ -79,10 +80,19 @@ def _preload(modules: Sequence[str]) -> None:
         # A failing import is left for the scenario to meet at its own line.
         with contextlib.suppress(Exception):
             importlib.import_module(name)
-    # Before Python 3.12 this compiles a large pattern, which each job would otherwise do anew.
-    next(tokenize.generate_tokens(lambda: "pass\n"))
+    _do_first_uses()
     if hasattr(gc, "freeze"):
         gc.freeze()  # or each child would copy every page that the collector visits
+
+
+def _do_first_uses() -> None:
+    """Do once what is slow only the first time, and each job would otherwise do anew."""
+    next(tokenize.generate_tokens(lambda: "pass\n"))  # compiles a pattern, before Python 3.12
+    if "numpy" in sys.modules:
+        arrays.sketch(arrays.canonical([0.0]))
+    if "importlib.resources" in sys.modules:
+        with contextlib.suppress(ImportError):  # from Python 3.10, it reads a package's data files
+            importlib.import_module("importlib.readers")
 
 
 def _fork(path: str, out: int, err: int, private: Sequence[int]) -> Tuple[int, Wait]:

@@ -1,15 +1,17 @@
 """Tell the probe what a run may touch: see `probe/containment`."""
 
 import contextlib
+import functools
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from harness.cache import cache_root
 from harness.environments import Environment
+from harness.probe.containment.zones import is_within, prefixes
 from harness.project.views.pool import View
 from harness.running import caches
 from harness.running.permissions import Permissions
@@ -18,46 +20,55 @@ from harness.running.permissions import Permissions
 _LONGEST_TEMPORARY = 70
 
 
-@contextlib.contextmanager
-def contained(
-    job: Mapping[str, Any],
-    folder: Path,
-    view: View,
-    environment: Environment,
-    arrays: Path,
-    permissions: Permissions,
-) -> Iterator[dict[str, Any]]:
-    """Make a run's folders within `folder`, and yield the job with what containment needs."""
-    scratch = folder.parent
-    shadow, state, downloads = folder / "shadow", folder / "state", scratch / "downloads"
-    for each in (shadow, state, downloads, folder / "tmp"):
-        each.mkdir(exist_ok=True)
-    (state / "began").touch()  # only a file's time can be compared with other files' times
-    own = [folder, view.surroundings, arrays, downloads, caches.folder_of(environment)]
-    with _with_short_name(folder / "tmp") as temporary:
-        settings = {
-            "allow_writes": permissions.writes,
-            "allow_network": permissions.network,
-            "root": str(view.path),
-            "project": str(view.project),
-            "shadow": str(shadow),
-            "state": str(state),
-            "downloads": str(downloads),
-            "temporary": str(temporary),
-            "own": _real([*own, *_handed_over(job, scratch)]),
-            "installed": _real([environment.base, *environment.folders]),
-            "public": _real(caches.of_public_data()),
-            "caches": [
-                each
-                for each in _real([cache_root(), *caches.of_the_user()])
-                if not view.project.is_relative_to(each)
-            ],
-        }
-        yield {**job, "containment": settings, "shadow": str(shadow), "temporary": str(temporary)}
+class Containment:
+    """Works out once what is the same for all the runs of a command."""
 
+    def __init__(self, scratch: Path, permissions: Permissions) -> None:
+        self._scratch = scratch
+        self._permissions = permissions
+        self._downloads = scratch / "downloads"
+        self._downloads.mkdir(exist_ok=True)
+        self._real = functools.lru_cache(1024)(os.path.realpath)
+        self._public = self._all_real(caches.of_public_data())
+        self._caches = self._all_real([cache_root(), *caches.of_the_user()])
 
-def _real(paths: list[Path]) -> list[str]:
-    return [os.path.realpath(path) for path in paths]
+    @contextlib.contextmanager
+    def of(
+        self,
+        job: Mapping[str, Any],
+        folder: Path,
+        view: View,
+        environment: Environment,
+        arrays: Path,
+    ) -> Iterator[dict[str, Any]]:
+        """Make a run's folders within `folder`, and yield the job with what containment needs."""
+        shadow, state = folder / "shadow", folder / "state"
+        for each in (shadow, state, folder / "tmp"):
+            each.mkdir()
+        (state / "began").touch()  # only a file's time can be compared with other files' times
+        own = [folder, view.surroundings, arrays, self._downloads, caches.folder_of(environment)]
+        project = str(view.project)
+        with _with_short_name(folder / "tmp") as temporary:
+            places = {"shadow": str(shadow), "temporary": str(temporary)}
+            settings = {
+                **places,
+                "allow_writes": self._permissions.writes,
+                "allow_network": self._permissions.network,
+                "root": str(view.path),
+                "project": project,
+                "state": str(state),
+                "downloads": str(self._downloads),
+                "own": self._all_real([*own, *_handed_over(job, self._scratch)]),
+                "installed": self._all_real([environment.base, *environment.folders]),
+                "public": self._public,
+                "caches": [
+                    each for each in self._caches if not is_within(project, prefixes([each]))
+                ],
+            }
+            yield {**job, **places, "containment": settings}
+
+    def _all_real(self, paths: Iterable[Path]) -> list[str]:
+        return [self._real(str(path)) for path in paths]
 
 
 def _handed_over(job: Mapping[str, Any], scratch: Path) -> Iterator[Path]:

@@ -16,7 +16,7 @@ from harness.project import Views, encode_text
 from harness.project.views.slot import remove
 from harness.records import Status
 from harness.running import jobs, outcomes, stops
-from harness.running.containment import contained
+from harness.running.containment import Containment
 from harness.running.other_pythons import OtherPythons
 from harness.running.permissions import Permissions
 from harness.running.scenario import Outcome, Scenario
@@ -34,6 +34,7 @@ class Executor:
         self, scratch: Path, job_count: int, exclude: Sequence[str], permissions: Permissions
     ) -> None:
         self._permissions = permissions
+        self._containment = Containment(scratch, permissions)
         self.workers = Workers(scratch, job_count)
         self._scratch = scratch
         self._exclude = exclude
@@ -87,7 +88,7 @@ class Executor:
                 self._slots.take(alone),
                 views.lease(overlay) as view,
                 self.workers.lease(environment, modules, shared=bool(shared)) as worker,
-                contained(job, folder, view, environment, arrays, self._permissions) as whole,
+                self._containment.of(job, folder, view, environment, arrays) as whole,
             ):
                 jobs.write_job(whole, folder, view.path, arrays)
                 started = worker.start(folder)

@@ -11,6 +11,8 @@ from typing import Any, Dict, List, Tuple
 from .. import excuses, names
 from ..capture.places import FOLDERS_ABOVE
 from ..capture.recorder import Recorder
+from ..containment.files import unredirected
+from ..containment.kernel import UNSUPERVISED
 from ..encoding.leaves import leaves
 from ..encoding.values import Unreadable
 from ..imports import after_import
@@ -140,18 +142,19 @@ class Files:
                 digest.update(block)
         return Unreadable(digest.hexdigest()[:24])
 
+    @unredirected()  # these folders are the run's own
     def _list(self) -> Listing:
         listing: Listing = {}
         pending = [top for top in self._tops if os.path.isdir(top)]
         for folder in pending:
-            if not os.access(folder, os.R_OK | os.X_OK):
+            if not os.access(folder, os.R_OK | os.X_OK, **UNSUPERVISED):
                 os.chmod(folder, 0o700)
             entries = list(os.scandir(folder))
             if not entries and folder.startswith(os.path.join(self._tops[0], "")):
                 listing[folder] = _EMPTY_FOLDER
             for entry in entries:
                 if not entry.is_dir(follow_symlinks=False):
-                    status = os.lstat(entry.path)
+                    status = os.lstat(entry.path, **UNSUPERVISED)
                     listing[entry.path] = status.st_ino, status.st_size, status.st_mtime_ns
                 elif entry.name != "__pycache__":
                     pending.append(entry.path)

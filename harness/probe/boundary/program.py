@@ -6,15 +6,15 @@ process without the probe, to which a function may be sent by value.
 
 import ast
 import contextlib
-import copy
 import importlib.machinery
 import linecache
 import re
 import sys
 import threading
 import traceback
+import warnings
 from types import TracebackType
-from typing import Any, Counter, Dict, List, Optional, Set, Tuple
+from typing import Any, Counter, Dict, List, Optional, Set, Tuple, Union
 
 from .. import excuses, names
 from ..capture.places import Place
@@ -22,6 +22,7 @@ from ..capture.recorder import Recorder
 from ..capture.targets import FITS
 
 Line = Tuple[str, int]  # a file's name as Python knows it, and a line in it
+Source = Union[str, bytes]
 
 TRAINING = (*FITS, "train", "cross_val_score", "cross_validate", "cross_val_predict")
 PREDICTING = ("predict", "predict_proba", "score")
@@ -41,9 +42,9 @@ def watch(recorder: Recorder) -> "Program":
     return _program
 
 
-def watched(tree: Any, filename: str) -> Any:
+def watched(source: Source, filename: str) -> ast.Module:
     """Return the syntax tree of one of the user's files or cells, with its marks."""
-    return tree if _program is None else _program.marked(tree, filename)
+    return ast.parse(source, filename) if _program is None else _program.marked(source, filename)
 
 
 def called_name(node: ast.AST) -> str:
@@ -63,8 +64,9 @@ def own_nodes(statement: ast.AST) -> List[ast.AST]:
 
 class Program:
     def __init__(self, recorder: Recorder) -> None:
-        self.trees: Dict[str, ast.Module] = {}  # as they were written
+        self.sources: Dict[str, Source] = {}
         self.main_files: List[str] = []  # the script, or the notebook's cells
+        self.work: Set[Line] = set()  # where it may train or predict
         self.done: Counter[Line] = Counter()  # how often the main thread did a line's work
         self.reached_in_threads: Set[Line] = set()
         self.handled: Set[Line] = set()
@@ -74,12 +76,23 @@ class Program:
         self._watch_imports()
         self._watch_suppress()
 
-    def marked(self, tree: Any, filename: str, is_main: bool = True) -> Any:
-        self.trees[filename] = copy.deepcopy(tree)
+    @property
+    def has_done_all_work(self) -> bool:
+        return all(self.done[line] > 0 for line in self.work)
+
+    def marked(self, source: Source, filename: str, is_main: bool = True) -> ast.Module:
+        tree = ast.parse(source, filename)
+        self.sources[filename] = source
         if is_main:
             self.main_files.append(filename)
-        _add_marks(tree, filename)
+        _add_marks(tree, filename, self.work)
         return tree
+
+    def trees(self) -> Dict[str, ast.Module]:
+        """Return the code as it was written."""
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # they were given when it was first read
+            return {file: ast.parse(source, file) for file, source in list(self.sources.items())}
 
     def _watch_imports(self) -> None:
         loader: Any = importlib.machinery.SourceFileLoader
@@ -87,7 +100,7 @@ class Program:
 
         def source_to_code(own: Any, data: Any, path: Any, *args: Any, **kwargs: Any) -> Any:
             if isinstance(data, bytes) and self._recorder.places.holds(str(path)):
-                data = self.marked(ast.parse(data, str(path)), str(path), is_main=False)
+                data = self.marked(data, str(path), is_main=False)
             return real(own, data, path, *args, **kwargs)
 
         loader.source_to_code = source_to_code
@@ -121,7 +134,7 @@ class Program:
         """A statement that raised was reached, and its work was not done."""
         for frame, line in traceback.walk_tb(frames):
             filename = frame.f_code.co_filename
-            if filename in self.trees:
+            if filename in self.sources:
                 self.done[filename, self._recorder.places.statement_start(filename, line)] -= 1
 
     def _note_caught(self, error: Optional[BaseException], is_fallback: bool) -> None:
@@ -143,32 +156,34 @@ class Program:
             filename = frame.f_code.co_filename
             start = self._recorder.places.statement_start(filename, line)
             source = linecache.getline(filename, start)
-            return filename in self.trees and _RAISES.search(source) is not None
+            return filename in self.sources and _RAISES.search(source) is not None
         return False
 
 
-def _add_marks(node: ast.AST, filename: str) -> None:
+def _add_marks(node: Any, filename: str, work: Set[Line]) -> None:
     decorators = " ".join(map(ast.dump, getattr(node, "decorator_list", ())))
     if "jit" in decorators or "vectorize" in decorators:
+        work.add((filename, node.lineno))  # whatever it holds is never seen to be done
         return  # it is compiled further, by something that does not know a mark
     for child in list(ast.iter_child_nodes(node)):
         if not isinstance(child, ast.expr):
-            _add_marks(child, filename)
+            _add_marks(child, filename, work)
     for field in ("body", "orelse", "finalbody"):
         block = getattr(node, field, None)
         if isinstance(block, list):
-            block[:] = [each for statement in block for each in _with_marks(statement, filename)]
+            block[:] = [each for held in block for each in _with_marks(held, filename, work)]
     if isinstance(node, ast.ExceptHandler):
         parts = (part for statement in node.body for part in ast.walk(statement))
         imports = any(isinstance(part, (ast.Import, ast.ImportFrom)) for part in parts)
         node.body.insert(0, _mark("imports" if imports else "handles", filename, node))
 
 
-def _with_marks(statement: ast.stmt, filename: str) -> List[ast.stmt]:
+def _with_marks(statement: ast.stmt, filename: str, work: Set[Line]) -> List[ast.stmt]:
     calls = [node for node in own_nodes(statement) if isinstance(node, ast.Call)]
     kinds = []
     if any(called_name(call) in TRAINING + PREDICTING for call in calls):
         kinds.append("reached")
+        work.add((filename, statement.lineno))
     if any(map(_is_unseeded, calls)):
         kinds.append("unseeded")
     return [*(_mark(kind, filename, statement) for kind in kinds), statement]

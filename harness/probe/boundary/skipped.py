@@ -18,13 +18,15 @@ _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 def gaps(program: Program, recorder: Recorder) -> Iterator[str]:
     """Yield each reason, worded to follow the scenario's name."""
+    if program.has_done_all_work and not recorder.trained_in_thread:
+        return
     code = _Code(program)
 
     def where(found: Line) -> str:
         file, line, cell = recorder.places.at(*found) or ("", 0, None)
         return f"{file}, cell {cell}, line {line}" if cell else f"{file}:{line}"
 
-    main = [(file, node) for file in program.main_files for node in program.trees[file].body]
+    main = [(file, node) for file in program.main_files for node in code.trees[file].body]
     statements = list(code.reachable(main))
     undone = code.first_undone(main, TRAINING)
     has_workers = recorder.has_workers or bool(program.reached_in_threads)
@@ -47,15 +49,16 @@ class _Code:
 
     def __init__(self, program: Program) -> None:
         self._program = program
+        self.trees = program.trees()
         self._definitions: Dict[str, List[Located]] = {}
         self._following: Dict[int, List[ast.stmt]] = {}  # by the id of the statement before
         self._file_tests = set(_FILE_TESTS)  # with the variables and functions that hold one
-        for file, tree in program.trees.items():
+        for file, tree in self.trees.items():
             for node in ast.walk(tree):
                 self._index(file, node)
         # What such a function returns says whether the file was there.
         functions = self._file_tests.intersection(self._definitions)
-        for node in (node for tree in program.trees.values() for node in ast.walk(tree)):
+        for node in (node for tree in self.trees.values() for node in ast.walk(tree)):
             if isinstance(node, ast.Assign) and called_name(node.value) in functions:
                 self._file_tests.update(getattr(target, "id", "") for target in node.targets)
 

@@ -36,6 +36,7 @@ class Layers:
         self._project: str = settings["project"]
         self._in_project = prefixes([self._project])
         self._view: str = settings["root"]
+        self._without_links: List[str] = [self._view, *settings["own"]]
         self._used = join(self._state, "shadow-is-used")
 
     def may_differ(self, path: str) -> bool:
@@ -60,8 +61,10 @@ class Layers:
             return path
         drive, rest = os.path.splitdrive(path)
         done = drive + os.sep
-        if path.startswith(self._view + os.sep):  # the usual case, and no link leads to the view
-            done, rest = self._view, path[len(self._view) :]
+        for folder in self._without_links:  # the usual case
+            if path.startswith(folder + os.sep):
+                done, rest = folder, path[len(folder) :]
+                break
         pending, links = rest.split(os.sep)[::-1], 0
         while pending:
             part = pending.pop()

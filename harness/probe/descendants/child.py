@@ -68,7 +68,7 @@ def capture(
         "error": failure,
         "uses_scikit_learn": "sklearn" in sys.modules,
         "starts": family.starts,
-        "code": sorted(boundary.program.trees),
+        "code": sorted(boundary.program.sources),
         "regions": running.regions(job, recorder),
     }
     family.learn_what_was_done(boundary)

@@ -78,7 +78,9 @@ class _Walk:
             yield from (self._leaf(path + part, array) for part, array in tables.of_pandas(value))
         elif is_array(value):
             yield from self._array(path, value)
-        elif isinstance(value, abc.Mapping):
+        elif type(value) in (list, tuple):  # a first test against an abstract class is slow
+            yield from self._sequence(path, list(value))
+        elif isinstance(value, (dict, abc.Mapping)):
             yield from self._mapping(path, value)
         elif isinstance(value, (set, frozenset)):
             yield from self._sequence(path, sorted(value, key=str))

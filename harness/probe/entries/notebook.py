@@ -57,7 +57,7 @@ class Notebook:
 
     def run_cell(self, source: str, name: str = "<notebook>") -> Tuple[Any, int]:
         """Return the value that the cell shows, if any, and its line."""
-        tree = program.watched(ast.parse(source, name), name)
+        tree = program.watched(source, name)
         _confine_timed(tree, source.split("\n"))
         last = tree.body[-1] if tree.body else None
         if not isinstance(last, ast.Expr) or source.rstrip().endswith(";"):

@@ -1,6 +1,5 @@
 """Run a file, a module or a piece of code as `__main__`, the way that `python` does."""
 
-import ast
 import builtins
 import importlib.util
 import os
@@ -70,5 +69,5 @@ def run_module(name: str, scope: Dict[str, Any], recorder: Recorder) -> None:
 
 
 def _execute(source: Union[str, bytes], filename: str, scope: Dict[str, Any]) -> None:
-    tree = program.watched(ast.parse(source, filename), filename)
+    tree = program.watched(source, filename)
     exec(compile(tree, filename, "exec", dont_inherit=True), scope)

@@ -10,7 +10,7 @@ import select
 import struct
 from typing import Iterator, List, Optional, Tuple
 
-from . import calls
+from . import NO_FOLDER, calls
 from .landlock import system_call
 
 _PR_SET_NO_NEW_PRIVS = 38
@@ -63,6 +63,8 @@ def _program(to_files: bool, to_network: bool) -> List[Instruction]:
                     allow,
                     notify,
                 ]
+            if call.action == "look" and call.paths[0][0] is not None:
+                rules[number][:0] = [_argument(0), (_IF_EQUAL, 0, 1, NO_FOLDER), allow]
     if to_files:  # its callers fall back on `openat`, as they must on older kernels
         rules[calls.OPENAT2] = [(_RETURN, 0, 0, _FAIL | errno.ENOSYS)]
     for number, steps in rules.items():
