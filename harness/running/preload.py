@@ -85,9 +85,12 @@ def _is_constant(statement: ast.stmt) -> bool:
         isinstance(t, ast.Name) for t in statement.targets
     ):
         return not any(isinstance(node, ast.Call) for node in ast.walk(statement.value))
-    if ast.unparse(statement) == "print(__doc__)":  # as many scripts begin
-        return True
-    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+    match statement:
+        case ast.Expr(ast.Constant()):
+            return True
+        case ast.Expr(ast.Call(ast.Name("print"), [ast.Name("__doc__")], [])):
+            return True  # as many scripts begin
+    return False
 
 
 def _allows_sharing(node: ast.AST, ahead: set[ast.AST]) -> bool:

@@ -63,3 +63,11 @@ def test_one_score_in_a_search_of_ten_thousand_fits(tmp_path):
     (scores,) = (found for name, found in moved.items() if name.endswith("mean_test_score"))
     assert (scores["changed"], scores["total"]) == (1, 5000)
     assert any("Inside GridSearchCV.fit" in note for note in scenario["runs"][0]["omitted"])
+
+
+def test_a_sum_of_hundreds_of_terms_and_as_many_branches_run_as_they_do_in_python(tmp_path):
+    terms = " + ".join(["IS_NEW"] * 600)
+    branches = "".join(f"elif IS_NEW == {number}:\n    pass\n" for number in range(2, 400))
+    scenario = run(tmp_path, f"print({terms})\nif IS_NEW < 0:\n    pass\n{branches}")
+    assert [each["status"] for each in scenario["runs"]] == ["ok", "ok"]
+    assert [each["output"] for each in scenario["runs"]] == ["0\n", "600\n"]
