@@ -1,6 +1,5 @@
 """From a plan to a working environment: loaded, built, or mended."""
 
-import contextlib
 import threading
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -68,11 +67,7 @@ class Builder:
             return venv.try_imports(self._workspace, names)
         return failure
 
-    def note_import(self, environment: Environment) -> None:
-        with contextlib.suppress(OSError):  # `repair` finds whatever is missing
-            self._served[environment.executable].note_import()
-
-    def repair(self, environment: Environment, thorough: bool) -> bool:
+    def repair(self, environment: Environment, thorough: bool, imports: bool = False) -> bool:
         """Rebuild what is damaged, and tell whether a run in it must be repeated."""
         venv = self._served[environment.executable]
         with disk_errors(self._workspace.root), self._workspace.lock(venv.folder):
@@ -80,6 +75,8 @@ class Builder:
             try:
                 if venv.load() is None:
                     self._build(venv)
+                elif imports:
+                    venv.note_import()
                 venv.prove_import(self._workspace)
             except UnavailableError as error:
                 if not self._discard_damage(venv, thorough=True):

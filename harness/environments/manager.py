@@ -113,17 +113,16 @@ class Environments:
                     continue
             return self._builder.provide(last)
 
-    def note_import(self, environment: Environment) -> None:
-        """Hear that a run has used scikit-learn there, so that `repair` need not import it."""
-        self._builder.note_import(environment)
-
-    def repair(self, environment: Environment, thorough: bool = True) -> bool:
+    def repair(
+        self, environment: Environment, thorough: bool = True, imports: bool = False
+    ) -> bool:
         """Check every installed file, and rebuild what is damaged. True: run it again.
 
         Unless `thorough`, only files with a new size or time are read, which takes milliseconds.
-        An environment that is intact and still does not import is a `WorkError`.
+        An environment that is intact and still does not import is a `WorkError`; that is not tried
+        if a run has shown that it `imports`.
         """
-        return self._builder.repair(environment, thorough)
+        return self._builder.repair(environment, thorough, imports)
 
     def _importable(self, release: Release, needs: Needs, plan: Plan) -> Plan:
         """The plan, or the nearest one whose required packages import."""

@@ -128,9 +128,8 @@ class Runner:
         """Whether the outcome came from a damaged environment, which has now been rebuilt."""
         environment = self._used.get(outcome.environment_key)
         if environment is not None:
-            if any(call.module.startswith("sklearn.") for call in outcome.run.calls):
-                self.environments.note_import(environment)
-            self._repair(environment, thorough=False)
+            imports = any(call.module.startswith("sklearn.") for call in outcome.run.calls)
+            self._repair(environment, thorough=False, imports=imports)
         return outcome.environment_key in self._mended and not outcome.is_after_repair
 
     def run(
@@ -234,12 +233,12 @@ class Runner:
             self._stored.store(key, outcome)
         return outcome
 
-    def _repair(self, environment: Environment, thorough: bool) -> bool:
+    def _repair(self, environment: Environment, thorough: bool, imports: bool = False) -> bool:
         if self._workers.closed:
             raise CancelledError
         if environment.key in self._found_sound and not thorough:
             return False
-        if self.environments.repair(environment, thorough):
+        if self.environments.repair(environment, thorough, imports):
             self._workers.forget(environment)
             self._mended.add(environment.key)
             return True
