@@ -134,6 +134,8 @@ def _describe_numbers(shift: Shift, old: Array, new: Array, mask: Array, about: 
         scale = min(scale, _WIDEST_SCALE * arrays.scale_of(old[:, column], new[:, column]))
     shift.size = min(1.0, float(gaps[worst]) / (scale or 1.0))
     move = f"{number(a, b)} to {number(b, a)}"
+    if a == b:  # whole numbers too large for a float
+        move = f"{old[mask][worst]} to {new[mask][worst]}"
     is_finite = bool(np.isfinite(old).all() and np.isfinite(new).all())
     means = (float(old.mean()), float(new.mean())) if is_finite else (0.0, 0.0)
     if old.size == 1:

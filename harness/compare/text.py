@@ -28,6 +28,7 @@ _TOKEN = re.compile(
 )
 _ACCOUNTED_LOSS = re.compile(r"(?<!\S)\((\d(?:[\d.,]*\d)?)\)")  # as accounts write it: (5)
 is_number = re.compile(NUMBER).fullmatch
+_is_padded = re.compile(r"[-+]?0\d+").fullmatch  # a code, such as "007"
 _DECIMALS = re.compile(r"\.(\d*)$")
 # The rows under a classification report, and the styles of a drawn tree.
 _LIBRARY_LAYOUT = re.compile(r"\s*(avg / total|accuracy|(micro|macro|weighted|samples) avg)  +\d")
@@ -66,8 +67,10 @@ def without_library_layout(old: str, new: str) -> tuple[str, str]:
 def _same_number(a: str, b: str, tolerance: Tolerance, noise: tiny.NoisePairs) -> bool:
     if not (is_number(a) and is_number(b)):
         return a.lower() == b.lower() == "nan"
+    if _is_padded(a) or _is_padded(b):
+        return False
     if a.lstrip("+-").isdigit() and b.lstrip("+-").isdigit() and tolerance.counts_exactly:
-        return a.lstrip("+0") == b.lstrip("+0") or float(a) == float(b) == 0
+        return a.lstrip("+") == b.lstrip("+") or float(a) == float(b) == 0
     x, y = float(a), float(b)
     size = max(abs(x), abs(y))
     have_exponents = "e" in a.lower() and "e" in b.lower()

@@ -30,6 +30,10 @@ class Side:
     def content(self) -> Any:
         return self.value["digest"] if isinstance(self.value, dict) else self.value
 
+    @property
+    def is_text(self) -> bool:
+        return self.about.type in ("str", "text")
+
 
 @dataclass(frozen=True)
 class Context:
@@ -53,6 +57,24 @@ def compare_value(
     """Return the value's entry, leaving out the cells in which it `varies` by itself."""
     if old.content == new.content:
         return SAME
+    entry = _compare_contents(old, new, tolerance, context, varies)
+    if entry == SAME and old.is_text != new.is_text and _type_counts(old):
+        words = "went from text to numbers" if old.is_text else "went from numbers to text"
+        return Entry("changed", shift=Shift(words))
+    return entry
+
+
+def _type_counts(side: Side) -> bool:
+    """Whether "1" for 1 would upset what reads the value. A missing cell has no type."""
+    about = side.about
+    is_read_by_code = about.role in ("labels", "recorded") or about.file is not None
+    cells = side.value["head"] if isinstance(side.value, dict) else side.value
+    return is_read_by_code and not about.is_attribute and bool(re.search(r"\d", str(cells)))
+
+
+def _compare_contents(
+    old: Side, new: Side, tolerance: Tolerance, context: Context, varies: Variation | None
+) -> Entry:
     types = {old.about.type, new.about.type}
     if "digest" in types:
         return _UNREADABLE

@@ -14,7 +14,7 @@ from typing import Any, Dict, List, Optional
 
 from . import containment, descendants
 from .boundary import Boundary
-from .boundary.unclosed import finish_open_files
+from .boundary.unclosed import finish_objects
 from .capture import failures, targets, warned
 from .capture.observer import Observer
 from .capture.recorder import Recorder
@@ -90,7 +90,7 @@ def _run(path: str) -> None:
     if boundary is None or family is None:
         write_record(folder, dict(recorder.finish(), **ending))
         return
-    finish_open_files()
+    finish_objects(recorder.places)
     containment.finish()
     others = Descendants(family, job)
     others.tell(boundary)

@@ -188,3 +188,19 @@ def test_a_web_of_objects_is_walked_once_and_a_change_in_it_is_seen(folder):
 
     assert change(folder, web(1), web(1)) is None
     assert len(change(folder, web(1), web(2)).differences) == 1
+
+
+@pytest.mark.parametrize("size", [3, 3000])
+def test_labels_that_turn_into_text_have_changed(folder, size):
+    labels = np.arange(size) % 3
+    (difference,) = change(folder, labels, labels.astype(str), "labels").differences
+    assert "from numbers to text" in difference.summary
+
+
+def test_a_missing_cell_is_the_same_among_numbers_and_among_texts(folder):
+    assert change(folder, np.array([np.nan] * 2), np.array([None] * 2)) is None
+
+
+def test_neighbouring_large_whole_numbers_are_told_apart(folder):
+    (difference,) = change(folder, 10**17, 10**17 + 1).differences
+    assert "100000000000000000 to 100000000000000001" in difference.summary

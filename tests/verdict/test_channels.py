@@ -115,6 +115,9 @@ ONE_SIDED = {
     "deleted_file": "is_new and os.remove('kept.txt')",
     "lost_call": "if is_new: sys.exit()\nFunctionTransformer().fit_transform([[1.0]])",
     "loss_in_brackets": "print('profit (5)' if is_new else 'profit 5')",
+    "number_as_text": "with open('a.json', 'w') as out: json.dump(['1' if is_new else 1], out)",
+    "lost_zeros": "table([['zip'], ['2134' if is_new else '02134']])",
+    "lost_zeros_in_print": "print('zip', '2134' if is_new else '02134')",
     "exit_status": "sys.exit(int(is_new))",
     "beside_a_large_column": "FunctionTransformer(lambda X: X + [0, 500 * is_new])"
     ".fit_transform(np.array([[1.7e9, 0.5], [1.7e9, 0.1]]))",
@@ -145,6 +148,7 @@ OUT_OF_THE_WAY = {
     "plt.plot([1], label=str(result)); plt.figlegend(); plt.savefig('a.png')",
     "arrows": "import matplotlib.pyplot as plt\n"
     "plt.quiver([0], [0], [result], [1]); plt.savefig('a.png')",
+    "finalizer": "class Log:\n    def __del__(self): print(result)\nlog = Log()",
     "beside_a_type": "print((result, np.dtype(float)))",
     "text_of_an_own_model": "class Model:\n    def fit(self): pass\n"
     "    def __repr__(self): return 'auc %s' % result\nprint(Model())",

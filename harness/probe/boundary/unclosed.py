@@ -1,4 +1,4 @@
-"""Finish the files that a program left open, as Python would on its way out."""
+"""Finish the objects and files that a program left behind, as Python would on its way out."""
 
 import contextlib
 import gc
@@ -7,12 +7,37 @@ import io
 import sys
 from typing import Any, List
 
+from ..capture.places import Places
+
 _BUFFERED = (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)
 
 
-def finish_open_files() -> None:
-    """Write out all that they hold back. The standard streams stay open."""
+def finish_objects(places: Places) -> None:
     objects = gc.get_objects()
+    if _run_finalizers(objects, places):
+        objects = gc.get_objects()  # they may have opened files
+    _finish_files(objects)
+
+
+def _run_finalizers(objects: List[Any], places: Places) -> bool:
+    """Call each `__del__` of the user's, once. Returns whether there were any."""
+    owners = [
+        base
+        for base in {base for kind in set(map(type, objects)) for base in kind.__mro__}
+        if inspect.isfunction(vars(base).get("__del__"))
+        and places.holds(vars(base)["__del__"].__code__.co_filename)
+    ]
+    for each in objects if owners else ():
+        if any(owner in type(each).__mro__ for owner in owners):
+            with contextlib.suppress(Exception):  # Python only reports it, too
+                each.__del__()
+    for owner in owners:
+        delattr(owner, "__del__")
+    return bool(owners)
+
+
+def _finish_files(objects: List[Any]) -> None:
+    """Write out all that they hold back. The standard streams stay open."""
     wanted = {*_BUFFERED, *filter(_ends_on_close, set(map(type, objects)))}
     files = [each for each in objects if type(each) in wanted]
     buffered = [file for file in files if type(file) in _BUFFERED]

@@ -8,7 +8,7 @@ import traceback
 from typing import Any, Callable, Dict, Optional, Sequence
 
 from .. import job as running
-from ..boundary.unclosed import finish_open_files
+from ..boundary.unclosed import finish_objects
 from ..capture import failures
 from ..capture.recorder import Recorder
 from . import Settings
@@ -72,7 +72,7 @@ def capture(
         "regions": running.regions(job, recorder),
     }
     family.learn_what_was_done(boundary)
-    finish_open_files()
+    finish_objects(recorder.places)
     boundary.close(failure is None, folder)
     if boundary.find_files():
         boundary.read_files()
