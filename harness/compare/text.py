@@ -23,8 +23,11 @@ IDENTIFIER = r"\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=\d*[a-f])[0-9
 _VERSION = r"\d+(?:\.\d+){2,}(?:\.?[a-z]+\d+)?"
 # Brackets, commas, quotes and rules are layout. Any other sign may be the result: a tick, a "<".
 _SIGN = r"[^\s\w\[\](){},'\"|+.\u2500-\u257f-]|(?<!\S)[+-](?!\S)"
+_GRADE = r"(?<=\w)[+-]{1,2}(?![\w.+-])"  # as in "AA-"
+_HALF_OPEN = r"\((?=[\w.+-]+, [\w.+-]+\])|\[(?=[\w.+-]+, [\w.+-]+\))"  # as in "(0, 1]"
 _TOKEN = re.compile(
     rf"{MOMENT}|{IDENTIFIER}|\bv\d+\.\d[\w.]*|{_VERSION}|(?:-inf\b)|{NUMBER}|[^\W\d]\w*|{_SIGN}"
+    rf"|{_GRADE}|{_HALF_OPEN}"
 )
 _ACCOUNTED_LOSS = re.compile(r"(?<!\S)\((\d(?:[\d.,]*\d)?)\)")  # as accounts write it: (5)
 is_number = re.compile(NUMBER).fullmatch

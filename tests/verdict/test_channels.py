@@ -116,6 +116,8 @@ ONE_SIDED = {
     "lost_call": "if is_new: sys.exit()\nFunctionTransformer().fit_transform([[1.0]])",
     "loss_in_brackets": "print('profit (5)' if is_new else 'profit 5')",
     "number_as_text": "with open('a.json', 'w') as out: json.dump(['1' if is_new else 1], out)",
+    "grade": "table([['rating'], ['AA-' if is_new else 'AA+']])",
+    "closed_side": "print('bin', '[0, 1)' if is_new else '(0, 1]')",
     "lost_zeros": "table([['zip'], ['2134' if is_new else '02134']])",
     "lost_zeros_in_print": "print('zip', '2134' if is_new else '02134')",
     "exit_status": "sys.exit(int(is_new))",
