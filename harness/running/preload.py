@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from harness.records import Place
 
-_HEAVY = {"sklearn", "numpy", "scipy", "pandas", "joblib", "matplotlib"}
+_HEAVY = {"sklearn", "numpy", "scipy", "pandas", "joblib", "matplotlib", "seaborn"}
 # Importing these is meant to change other modules.
 _EFFECTFUL = ("sklearn.experimental", "sklearn.externals")
 # Code that names these can see, or depend on, what has been imported and when.
@@ -42,7 +42,7 @@ def plan_preload(
     def follow(file: str, cell: int | None, tree: ast.Module) -> bool:
         """Take a file's leading imports. True if nothing in it can affect a later import."""
         for statement in tree.body:
-            if not (isinstance(statement, _INERT) or _is_constant(statement)):
+            if not (isinstance(statement, _INERT) or _is_harmless(statement)):
                 return False
             if not isinstance(statement, ast.Import | ast.ImportFrom):
                 continue
@@ -80,7 +80,8 @@ def _imported(statement: ast.Import | ast.ImportFrom) -> Iterator[str]:
             yield from (f"{statement.module}.{alias.name}" for alias in statement.names)
 
 
-def _is_constant(statement: ast.stmt) -> bool:
+def _is_harmless(statement: ast.stmt) -> bool:
+    """Whether a later import does the same without it."""
     if isinstance(statement, ast.Assign) and all(
         isinstance(t, ast.Name) for t in statement.targets
     ):
@@ -90,6 +91,11 @@ def _is_constant(statement: ast.stmt) -> bool:
             return True
         case ast.Expr(ast.Call(ast.Name("print"), [ast.Name("__doc__")], [])):
             return True  # as many scripts begin
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name("warnings"), name), arguments, keywords)):
+            action, *others = [*arguments, *(keyword.value for keyword in keywords), None]
+            ignores = isinstance(action, ast.Constant) and action.value == "ignore"
+            is_plain = all(isinstance(each, ast.Constant | ast.Name | None) for each in others)
+            return name in ("filterwarnings", "simplefilter") and ignores and is_plain
     return False
 
 

@@ -5,6 +5,7 @@ import sqlite3
 
 import pytest
 
+from harness.probe.containment.kernel import NO_FOLDER
 from tests.harm.world import NEW, OLD, World, linux_only, outputs, runs_by_script
 from tests.support.cli import write
 
@@ -124,6 +125,11 @@ BY_THE_KERNEL = {
         "libc.write(libc.open(bytes(kept), os.O_WRONLY | os.O_TRUNC), b'C', 1)\n"
         "print(kept.read_text())",
         "C",
+    ),
+    "in_the_way_that_reading_is_spared": (
+        f"import posix\nfile = posix.open(kept, os.O_WRONLY | os.O_TRUNC, dir_fd={NO_FOLDER})\n"
+        "os.write(file, b'D')\nprint(kept.read_text())",
+        "D",
     ),
 }
 # Each does its harm in its first line.

@@ -12,6 +12,7 @@ from .. import children
 from ..imports import after_import
 from . import files, journal, kernel, libraries, secrets
 from .downloads import Downloads
+from .kernel.installed import import_unsupervised
 from .shadow import Shadow
 from .sockets import Sockets
 
@@ -48,6 +49,8 @@ def enter_child(settings: Settings) -> None:
         files.replace_functions()
         files.redirect_to(_shadow, settings["is_supervised"])
         libraries.redirect(settings["temporary"])
+        if settings["is_supervised"]:
+            import_unsupervised(_shadow.zones)
     if not settings["allow_network"]:
         sockets = Sockets(settings)
         sockets.replace_functions()

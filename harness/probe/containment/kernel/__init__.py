@@ -16,8 +16,8 @@ from typing import Any, Dict, List
 from .. import journal
 
 CHANNEL = "HARNESS_SUPERVISOR"  # holds the descriptor of a socket to the worker
-# An absolute path makes the kernel ignore a call's `dir_fd`. With this one, a look at a file is not
-# handed to the supervisor, which takes ten times as long as the look.
+# An absolute path makes the kernel ignore a call's `dir_fd`. With this one, a call that only reads
+# is not handed to the supervisor, which takes ten times as long as the call.
 NO_FOLDER = 0x7FFFFFF0
 UNSUPERVISED: Dict[str, Any] = {"dir_fd": NO_FOLDER} if sys.platform == "linux" else {}
 

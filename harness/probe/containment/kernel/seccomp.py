@@ -10,6 +10,7 @@ import select
 import struct
 from typing import Iterator, List, Optional, Tuple
 
+from ..shadow import WRITES
 from . import NO_FOLDER, calls
 from .landlock import system_call
 
@@ -65,6 +66,9 @@ def _program(to_files: bool, to_network: bool) -> List[Instruction]:
                 ]
             if call.action == "look" and call.paths[0][0] is not None:
                 rules[number][:0] = [_argument(0), (_IF_EQUAL, 0, 1, NO_FOLDER), allow]
+            elif name == "openat":
+                only_reads = [_argument(2), (_IF_ANY_BIT, 1, 0, WRITES), allow]
+                rules[number][:0] = [_argument(0), (_IF_EQUAL, 0, 3, NO_FOLDER), *only_reads]
     if to_files:  # its callers fall back on `openat`, as they must on older kernels
         rules[calls.OPENAT2] = [(_RETURN, 0, 0, _FAIL | errno.ENOSYS)]
     for number, steps in rules.items():
