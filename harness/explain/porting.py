@@ -41,7 +41,9 @@ def port(
     lab = lab.branch(Budget(float("inf")))  # a patch is never offered untried
     edits, notes = list(searched.edits), []
     result = applied(lab, new, edits) or new
-    while edits and (words := harm(lab, old, new, result)):
+    # Code that raises cannot be worse off, so the later edits are held to the first that ran.
+    running = applied(lab, new, edits[: searched.edits_past_errors]) or new
+    while edits and result != running and (words := harm(lab, old, running, result)):
         withdrawn = edits.pop()
         notes.append(f"{withdrawn.words} is not offered: with it, the code {words}.")
         result = applied(lab, new, edits) or new

@@ -139,7 +139,10 @@ class Upgrade(Scripts):
         if found.differences and found.only_state_differs:
             result.changes = []
             inside = one_line(found.differences[0].summary, 160)
-            notes.append(f"Inside a model, with no effect on any result here: {inside}.")
+            notes.append(
+                f"Inside a model, with no effect on any result here: {inside}. "
+                "`harness check` fails on that until you accept it."
+            )
         label, left = (
             timeline.axis.asked[-1].label,
             [c for c in result.changes if c.severity != "unstable"],

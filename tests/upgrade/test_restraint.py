@@ -51,6 +51,20 @@ model = RidgeClassifier().fit(X, y)
 model.coef_ = model.coef_ * (1 + 0.1 * stats.gennorm.rvs(3, random_state=0, size=13))
 print(model.score(X, y))
 """,
+    "other_default_then": """
+from sklearn.datasets import load_iris
+from sklearn.linear_model import LogisticRegression
+X, y = load_iris(return_X_y=True)
+model = LogisticRegression(solver='lbfgs', multi_class='multinomial', max_iter=1000)
+print(model.fit(X, y).score(X, y))
+""",
+    "needless_class": """
+from sklearn.datasets import load_iris
+from sklearn.linear_model import LogisticRegression
+X, y = load_iris(return_X_y=True)
+model = LogisticRegression(solver='lbfgs', multi_class='multinomial', max_iter=1000)
+print(model.fit(X, y).predict_proba(X[::50]))
+""",
     "subclassed": """
 from sklearn.datasets import make_classification
 from sklearn.ensemble import AdaBoostClassifier
@@ -96,3 +110,17 @@ def test_spoiling_a_fit_does_not_mend_what_is_asked_of_it(upgraded):
 
 def test_a_class_that_a_saved_model_would_need_is_named(upgraded):
     assert "The edits define RealAdaBoostClassifier in subclassed.py" in upgraded.stdout
+
+
+def test_what_an_edit_means_on_the_old_release_is_not_the_aim(upgraded):
+    """Without `multi_class`, 0.21.3 fits each class against the rest, which this code never did."""
+    assert upgraded.document["verdict"]["outcomes"]["other_default_then"] == "same"
+    text = text_of(upgraded, "other_default_then")
+    assert "model = LogisticRegression(solver='lbfgs', max_iter=1000)" in text
+    assert "Changed default: LogisticRegression.multi_class" not in upgraded.stdout
+    assert "`harness check` fails on that until you accept it." in upgraded.stdout
+
+
+def test_no_class_is_added_where_a_plain_edit_does_as_well(upgraded):
+    assert "WithPenalty" not in text_of(upgraded, "needless_class")
+    assert "multi_class" not in text_of(upgraded, "needless_class")

@@ -32,7 +32,7 @@ def search(
         for _ in range(_MOST_ROUNDS):
             found = state.divergence
             if found.new.status == "ok" and state.past_errors is None:
-                state.past_errors = state.new
+                state.past_errors, state.edits_past_errors = state.new, len(state.edits)
             state.is_cursory = is_porting and found.only_state_differs
             if not any(step(state) for step in _STEPS):
                 break

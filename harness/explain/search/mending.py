@@ -37,13 +37,28 @@ def mend(evidence: Evidence) -> Remedy | None:
     for trials, proposal in enumerate(effective(evidence, _MOST_TRIALS, has_proof), 1):
         remedy = _tested(evidence, proposal, 0 if has_proof() else _MOST_FOLLOW_UPS)
         if remedy and remedy.proof and _is_enough(symptom, remedy, remedy.proof):
-            return remedy
+            return _plainest(symptom, remedy, partial)
         if remedy:
             partial.append(remedy)
             limit = min(limit, trials + _MOST_RIVALS) if remedy.proof else limit
         if trials >= limit:
             break
-    return min(partial, key=lambda remedy: _distance(symptom, remedy), default=None)
+    best = min(partial, key=lambda remedy: _distance(symptom, remedy), default=None)
+    return best and _plainest(symptom, best, partial)
+
+
+def _plainest(symptom: Difference, best: Remedy, earlier: list[Remedy]) -> Remedy:
+    """A class that is added, and falls short just as an earlier edit did, is of no use."""
+    lab = symptom.lab
+    if (best.proof and best.proof.is_complete) or lab.run(best.setup).status != "ok":
+        return best
+    if not _adds_class(symptom, best.setup):
+        return best
+    for remedy in earlier:
+        is_finished = lab.run(remedy.setup).status == "ok"
+        if is_finished and not lab.diverge(remedy.setup, best.setup).differences:
+            return remedy
+    return best
 
 
 def _is_enough(symptom: Difference, remedy: Remedy, proof: Proof) -> bool:
@@ -121,6 +136,10 @@ def _adds_code(symptom: Difference, trial: Setup, failure: Failure) -> bool:
     """Say whether the trial brings in a class or a file, which may have faults of its own."""
     if failure.place and not (trial.scenario.root / failure.place.file).exists():
         return True
+    return _adds_class(symptom, trial)
+
+
+def _adds_class(symptom: Difference, trial: Setup) -> bool:
     before, after = ({c.subject for c in symptom.lab.run(s).calls} for s in (symptom.old, trial))
     return bool(after - before)
 

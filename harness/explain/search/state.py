@@ -37,6 +37,7 @@ class State:
         self.unconfirmed: list[tuple[Raises, Remedy]] = []  # their results were not yet seen
         self._unproved: list[tuple[Raises, Remedy, FoundCause]] = []
         self.past_errors: Setup | None = None  # the new side, as it first ran to its end
+        self.edits_past_errors = 0  # how many edits it had by then
         self.is_cursory = False  # no result differs, so only an evident default is worth an edit
         self.is_bypassing = False  # a statement is left out
         self.tried: dict[object, int] = {}  # errors, with how many edits there were by then
@@ -99,10 +100,10 @@ class State:
             control = self._control(remedy)
             if control is None or error.disturbs(control) is None:
                 finding.cause.summary += _NOT_SHOWN
-            elif self._distance_to(control) < self._distance_to(self.old):
+            elif self._distance(control, self.new) < self._distance(self.old, self.new):
                 finding.cause.summary += " The edit gets past that, but computes something else."
                 finding.is_doubtful = False
-                self._check_on_old_side(error, remedy, finding)
+                self._take_as_old_side(control, finding)
             else:
                 finding.cause.summary += f"{_NOT_SHOWN} {old.release} reads the edit otherwise."
         return self.old != old
@@ -112,8 +113,8 @@ class State:
         control = applied(self.lab, self.old, [move for move in remedy.moves if move.is_neutral])
         return None if control == self.old else control
 
-    def _distance_to(self, side: Setup) -> float:
-        return sum(each.size for each in self.lab.diverge(side, self.new).differences)
+    def _distance(self, first: Setup, second: Setup) -> float:
+        return sum(each.size for each in self.lab.diverge(first, second).differences)
 
     def withdraw(self, remedy: Remedy) -> None:
         """Forget a remedy's edits, and the findings that have no others."""
@@ -128,11 +129,21 @@ class State:
             finding.moves = list(filter(is_kept, finding.moves))
 
     def _check_on_old_side(self, error: Raises, remedy: Remedy, finding: FoundCause) -> None:
-        """An edit's own mark on a model must not pass for a change in the release."""
+        """An edit's own mark on a model must not pass for a change in the release.
+
+        The old release may read the edit otherwise, as where a default was another then. What it
+        gives with the edit is then no result of the user's, and must not become the aim.
+        """
         control = self._control(remedy)
         if control is None or error.disturbs(control) is None:
             finding.is_doubtful = True
-        elif marks := self.lab.diverge(self.old, control).differences:
+            return
+        is_further = self._distance(control, remedy.setup) > self._distance(self.old, remedy.setup)
+        if not (is_further or error.disturbs(control)):
+            self._take_as_old_side(control, finding)
+
+    def _take_as_old_side(self, control: Setup, finding: FoundCause) -> None:
+        if marks := self.lab.diverge(self.old, control).differences:
             finding.cause.summary += f" On {self.old.release} the edit shows: {marks[0].summary}."
             self.old, finding.is_open = control, True
 
