@@ -14,7 +14,7 @@ from typing import Any, Callable, Dict, Iterator, List, Tuple
 import numpy as np
 
 from ..encoding import arrays
-from . import outputs, parts
+from . import batches, outputs, parts
 
 # Asked only of a model that is carried, whose parameters may have been given new names.
 CONTAINER = "transform(container)"
@@ -42,8 +42,12 @@ def _within_radius(model: Any, data: Any) -> Any:
 
 def _path_lengths(model: Any, data: Any) -> Any:
     """Rows with gaps count as zero: some releases gave them another path than `predict` takes."""
-    found = model.decision_path(data)
-    lengths = np.asarray((found[0] if isinstance(found, tuple) else found).sum(axis=1)).ravel()
+    pieces = []
+    for rows in batches.in_parts(data):
+        found = model.decision_path(rows)
+        paths = found[0] if isinstance(found, tuple) else found
+        pieces.append(np.asarray(paths.sum(axis=1)).ravel())
+    lengths = np.concatenate(pieces)
     if not arrays.is_sparse(data):
         lengths[np.isnan(np.asarray(data, dtype=float)).any(axis=1)] = 0
     return lengths
@@ -171,11 +175,11 @@ def _answer(model: Any, question: str, data: Any) -> Any:
         data = sys.modules["xgboost"].DMatrix(data)
     *before, last = _chain(model)
     if _takes(model, question) or not _takes(last, question):
-        return _WAYS[question](model, data)
+        return batches.in_leaf_order(_WAYS[question], model, data)
     for step in before:
         if hasattr(step, "transform"):  # a sampler acts only while fitting
             data = step.transform(data)
-    return _WAYS[question](last, data)
+    return batches.in_leaf_order(_WAYS[question], last, data)
 
 
 def _is_own_way(model: Any, name: str) -> bool:

@@ -10,6 +10,8 @@ from .parts import booster_of, state
 _CHUNK_CELLS = 1 << 22
 _WIDEST_DENSE = 1000
 
+Level = Tuple[Any, Any, Any]  # rows, columns and values, for one step up from the leaves
+
 
 class Splits(NamedTuple):
     """One tree, with an entry for each node. A value up to the threshold goes left."""
@@ -69,8 +71,6 @@ def rows_to_leaves(trees: Trees, most: Optional[int] = None) -> Iterator[Any]:
 
     A row's values are the nearest to the thresholds on its way, so that any shift of one shows.
     """
-    from scipy.sparse import csr_matrix
-
     is_dense = trees.width <= _WIDEST_DENSE or trees.dtype == "float64"
     size = max(1, _CHUNK_CELLS // (trees.width if is_dense else _WIDEST_DENSE))
     for splits in trees.splits:
@@ -79,12 +79,24 @@ def rows_to_leaves(trees: Trees, most: Optional[int] = None) -> Iterator[Any]:
         parents, values = _ways_up(splits, trees.dtype)
         for start in range(0, len(leaves), size):
             nodes = leaves[start : start + size]
-            rows, columns, cells = _climb(splits, parents, values, nodes)
-            # Of several splits on one column, the deepest lies within all the others.
-            first = np.unique(rows * trees.width + columns, return_index=True)[1]
-            shape = (len(nodes), trees.width)
-            table = csr_matrix((cells[first], (rows[first], columns[first])), shape=shape)
-            yield table.toarray() if is_dense else table
+            levels, shape = _climb(splits, parents, values, nodes), (len(nodes), trees.width)
+            # Of several splits on one column, the deepest lies within all the others, and counts.
+            yield _dense(levels, shape) if is_dense else _sparse(levels, shape)
+
+
+def _dense(levels: List[Level], shape: Tuple[int, int]) -> Any:
+    table = np.zeros(shape, dtype=levels[0][2].dtype)
+    for rows, columns, cells in reversed(levels):
+        table[rows, columns] = cells
+    return table
+
+
+def _sparse(levels: List[Level], shape: Tuple[int, int]) -> Any:
+    from scipy.sparse import csr_matrix
+
+    rows, columns, cells = (np.concatenate(part) for part in zip(*levels))
+    first = np.unique(rows * shape[1] + columns, return_index=True)[1]
+    return csr_matrix((cells[first], (rows[first], columns[first])), shape=shape)
 
 
 def _ways_up(splits: Splits, dtype: str) -> Tuple[Any, Any]:
@@ -103,7 +115,7 @@ def _ways_up(splits: Splits, dtype: str) -> Tuple[Any, Any]:
     return parents, values
 
 
-def _climb(splits: Splits, parents: Any, values: Any, nodes: Any) -> Tuple[Any, Any, Any]:
+def _climb(splits: Splits, parents: Any, values: Any, nodes: Any) -> List[Level]:
     rows = np.arange(len(nodes))
     found = []
     while len(nodes):
@@ -111,8 +123,7 @@ def _climb(splits: Splits, parents: Any, values: Any, nodes: Any) -> Tuple[Any, 
         rows, nodes = rows[has_parent], nodes[has_parent]
         found.append((rows, splits.feature[parents[nodes]], values[nodes]))
         nodes = parents[nodes]
-    all_rows, columns, cells = (np.concatenate(part) for part in zip(*found))
-    return all_rows, columns, cells
+    return found
 
 
 def _of_histograms(nodes: Any) -> Splits:
