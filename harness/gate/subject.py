@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from harness.gate.accepted import Accepted
 from harness.gate.base import Base
 from harness.gate.scenario_check import ScenarioCheck
-from harness.records import Comparison, Document
+from harness.records import Comparison, Document, ScenarioResult
 from harness.running import Scenario
 from harness.stacks import Axis
 from harness.study.scripts import Scripts
 from harness.study.session import Session
+from harness.text import count
 from harness.timeline import Timeline
 
 
@@ -29,6 +30,7 @@ class Check(Scripts):
         self._known = known
         self._is_strict = is_strict
         self._base = base
+        self._accepted: set[Timeline] = set()  # those with changes, which are all accepted
 
     def timeline_of(self, scenario: Scenario, axis: Axis) -> Timeline:
         timeline = super().timeline_of(scenario, axis)
@@ -45,7 +47,25 @@ class Check(Scripts):
         check = self.checks[timeline.scenario.name] = ScenarioCheck(
             timeline, entries, self._is_strict
         )
-        return check.compare()
+        comparisons = check.compare()
+        changed = [each for each in comparisons if each.change]
+        if changed and all(each.accepted is not None for each in changed):
+            self._accepted.add(timeline)
+        return comparisons
+
+    def prepare_explanation(self, changed: Sequence[Timeline]) -> None:
+        if failing := [timeline for timeline in changed if timeline not in self._accepted]:
+            self.session.progress.say(
+                f"{count(len(failing), 'scenario')} changed. Looking for the release and the "
+                "cause. --no-explain skips that, and gives the same outcome."
+            )
+
+    def explain(self, timeline: Timeline, result: ScenarioResult) -> None:
+        """What was accepted has been looked at, so no check pays for its cause again."""
+        if timeline in self._accepted:
+            result.changes = [change for _, change in timeline.changes()]
+        else:
+            super().explain(timeline, result)
 
     def finish(self, document: Document, timelines: Sequence[Timeline]) -> None:
         for result in document.scenarios:

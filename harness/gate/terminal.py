@@ -1,4 +1,4 @@
-"""The outcomes that need a look, as the last lines of a check."""
+"""The outcomes that need a look, and what to do next, as the last lines of a check."""
 
 from rich.console import Console
 from rich.text import Text
@@ -6,17 +6,13 @@ from rich.text import Text
 from harness.records import Document
 from harness.text import listing, one_line
 
-_STYLES = {
-    **dict.fromkeys(("safe", "same", "accepted"), "green"),
-    **dict.fromkeys(("unknown", "incomplete"), "yellow"),
-    "changed": "red",
-}
+_STYLES = {"accepted": "green", "incomplete": "yellow", "changed": "red"}
 
 
 def print_rulings(document: Document) -> None:
     gate, verdict = document.gate, document.verdict
     assert gate is not None and verdict is not None
-    lines = [Text()]
+    lines: list[Text] = []
     warned: dict[str, dict[str, None]] = {}
     for ruling in gate.rulings:
         name = ruling.scenario
@@ -27,11 +23,11 @@ def print_rulings(document: Document) -> None:
             warned.setdefault(warning.message, {})[str(warning.place or name)] = None
     for message, places in warned.items():
         lines.append(_line("new warning", f"{listing(list(places), 3)}: {one_line(message, 160)}"))
-    lines.append(Text(verdict.answer, f"bold {_STYLES[verdict.status]}"))
     is_acceptable = any(ruling.pending for ruling in gate.rulings)
     if is_acceptable and not (document.shard or verdict.having("incomplete")):
         lines.append(Text('Mend the code, or let it pass: harness accept --reason "..."'))
-    Console().print(Text("\n").join(lines), soft_wrap=True)
+    if lines:
+        Console().print(Text("\n").join([Text(), *lines]), soft_wrap=True)
 
 
 def _line(label: str, text: str) -> Text:

@@ -15,8 +15,12 @@ SIDES = ("-r", "0.21.3,0.22.0")
 def test_an_accepted_change_is_quiet_and_a_further_one_is_not(tmp_path):
     here, there = tmp_path / "here", tmp_path / "there"
     write(here, "train.py", LOGISTIC)
-    check(here, ".", *SIDES, "--out", "elsewhere", status=1, explain=True)
+    result = check(here, ".", *SIDES, "--out", "elsewhere", status=1, explain=True)
+    assert result.stdout.count("The check fails") == 1 and "Cause" in result.stdout
     accept(here)
+    result = check(here, ".", *SIDES, status=0, explain=True)
+    assert result.stdout.count("The check passes") == 1
+    assert "Cause" not in result.stdout and "Looking for" not in result.stderr
 
     # Another checkout, with other line numbers, other BLAS kernels, and a new script.
     edited = "import os\n\nprint('start')  # hello\n" + textwrap.dedent(LOGISTIC)
