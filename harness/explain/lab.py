@@ -13,7 +13,10 @@ from harness.explain.roots import Divergence
 from harness.records import Experiment, Run
 from harness.running import Intervention, Outcome, Runner, Scenario
 from harness.running.preload import Preload
+from harness.text import clip
 
+_PROGRESS_WIDTH = 160
+_LEAST_ROOM = 30
 _SCIKIT_LEARN = Preload((("sklearn.linear_model", None), ("sklearn.model_selection", None)))
 
 
@@ -140,7 +143,9 @@ class Lab:
     def note(self, setup: Setup, tried: str, outcome: str) -> None:
         entry = Experiment(setup.release, tried, outcome)
         if entry not in self._log:
-            self.say(f"{setup.scenario.name}: {tried} on {setup.release} {outcome}")
+            start, end = f"{setup.scenario.name}: ", f" on {setup.release} {outcome}"
+            room = max(_PROGRESS_WIDTH - len(start + end), _LEAST_ROOM)  # the outcome comes last
+            self.say(start + clip(tried, room) + end)
             self._log.append(entry)
 
     def take_log(self) -> list[Experiment]:

@@ -11,7 +11,7 @@ from harness.explain.proof import Move
 from harness.records import Place
 from harness.records.causes import CauseKind
 from harness.releases.release import PROJECT
-from harness.text import spell_parameters
+from harness.text import listing, spell_parameters
 
 
 @dataclass(frozen=True)
@@ -128,7 +128,6 @@ class SwapPackages(Move):
 
     @property
     def words(self) -> str:
-        return " with ".join(
-            f"{name} {version}" if version else f"no {name}"
-            for name, version in self.versions.items()
-        )
+        versions = self.versions.items()
+        words = [f"{name} {version}" if version else f"no {name}" for name, version in versions]
+        return listing(words, len(words))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from harness import records
 from harness.compare import describe_failure
 from harness.explain.breakage import new_failures
-from harness.explain.editing.program import python_files
+from harness.explain.editing.program import python_files, read_file
 from harness.explain.lab import Setup
 from harness.explain.proof import Effect, Move, Symptom
 from harness.explain.roots import Divergence
@@ -47,7 +47,17 @@ class Difference(Symptom):
 
     def trace(self, setup: Setup) -> Trace:
         """Run a setup with the expressions in those files watched."""
-        return Trace(self.lab, setup, self.files)
+        # A trace holds nodes of these very syntax trees, so it lasts only as long as they do.
+        key = setup, [read_file(setup.scenario, path) for path in self.files]
+        found = next((trace for known, trace in self._traces if known == key), None)
+        if found is None:
+            found = Trace(self.lab, setup, self.files)
+            self._traces.append((key, found))
+        return found
+
+    @functools.cached_property
+    def _traces(self) -> list[tuple[object, Trace]]:
+        return []
 
     def added_failure(self, trial: Setup) -> Failure | None:
         """Return the first error that the trial has and the new side has not."""

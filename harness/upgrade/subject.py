@@ -16,15 +16,17 @@ from harness.explain.moves import Edit
 from harness.explain.porting import Port, harm
 from harness.explain.proof import applied
 from harness.explain.roots import Divergence
-from harness.records import Cause, Comparison, Document, Patch, Run, ScenarioResult
+from harness.records import Cause, Comparison, Document, Patch, Place, Run, ScenarioResult
 from harness.running import Scenario
 from harness.stacks import Axis
 from harness.study.scripts import Scripts
 from harness.study.session import Session
-from harness.text import abridged, gist, one_line
+from harness.text import abridged, gist, listing, one_line
 from harness.timeline import Timeline
+from harness.upgrade.unproved import unproved_places
 
 _UNREAD = "state of a model that no result depends on"
+_MOST_PLACES = 30
 
 
 class Upgrade(Scripts):
@@ -38,6 +40,7 @@ class Upgrade(Scripts):
         self._files = {path for scenario in scenarios for path in python_files(scenario)}
         self._edits: list[Edit] = []
         self._ports: dict[Timeline, tuple[Lab, Port]] = {}
+        self._unproved: list[Place] = []
 
     def run_table(self, axis: Axis) -> list[Timeline]:
         timelines = super().run_table(axis)
@@ -49,6 +52,7 @@ class Upgrade(Scripts):
             self._port(timeline)
         for timeline in runnable:
             self._take_result(timeline)
+        self._unproved = unproved_places(list(self._ports.values()))
         return timelines
 
     def _port(self, timeline: Timeline) -> None:
@@ -162,6 +166,9 @@ class Upgrade(Scripts):
         notes += _expiring(lab.run(port.original), lab.run(port.result), mended)
         notes += _added_classes(port.original.scenario, port.result.scenario)
         others = self._others(timeline)
+        if unproved := [each for each in self._unproved if each.file not in others]:
+            places = listing([str(place) for place in unproved], _MOST_PLACES)
+            notes.append(f"Not proved, since no run was seen to get there: the edits at {places}.")
         edits = {p: text for p, text in port.result.scenario.edits.items() if p not in others}
         diff = unified_diff(port.original.scenario, replace(port.result.scenario, edits=edits))
         if diff or notes:

@@ -157,3 +157,13 @@ def test_the_modules_of_a_script_are_found(tmp_path):
 )
 def test_configuration(change, before, after):
     assert change(before) == after
+
+
+@pytest.mark.parametrize("gap", [0, 1, 2])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_helper_has_two_blank_lines_on_each_side(tmp_path, gap, newline):
+    text = "import os\n" + gap * "\n" + "f(1)\n"
+    change = InCode(Pattern("f(_x)", "g(_x)"), ["a.py"], "def g(x):\n    return x\n")
+    scenario = edited(tmp_path, text.replace("\n", newline), change)
+    expected = "import os\n\n\ndef g(x):\n    return x\n\n\ng(1)\n"
+    assert scenario.edits["a.py"] == expected.replace("\n", newline)

@@ -92,6 +92,12 @@ def test_a_patch_of_very_long_lines_does_not_flood_the_terminal():
     assert 0 < printed(made).count("cell") < 100
 
 
+def test_a_line_of_the_patch_is_not_broken_in_two():
+    made, line = ported(), "+model = SVC(" + "option=1, " * 12 + ")"
+    made.scenarios[0].patch.diff += line + "\n"
+    assert line in printed(made).splitlines()
+
+
 def test_many_scenarios_stay_short():
     made = crowd(250, 18)
     assert len(printed(made).splitlines()) < 70

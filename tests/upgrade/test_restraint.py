@@ -65,6 +65,15 @@ X, y = load_iris(return_X_y=True)
 model = LogisticRegression(solver='lbfgs', multi_class='multinomial', max_iter=1000)
 print(model.fit(X, y).predict_proba(X[::50]))
 """,
+    "unreached": """
+def used():
+    from sklearn.externals import joblib
+    return np.int(2.5), joblib.hash(1) is None
+def unused():
+    from sklearn.externals import joblib
+    return np.int(joblib.hash(2), 16)
+print(Ridge().fit(X, y).coef_, used())
+""",
     "subclassed": """
 from sklearn.datasets import make_classification
 from sklearn.ensemble import AdaBoostClassifier
@@ -124,3 +133,10 @@ def test_what_an_edit_means_on_the_old_release_is_not_the_aim(upgraded):
 def test_no_class_is_added_where_a_plain_edit_does_as_well(upgraded):
     assert "WithPenalty" not in text_of(upgraded, "needless_class")
     assert "multi_class" not in text_of(upgraded, "needless_class")
+
+
+def test_edits_that_did_not_run_are_listed(upgraded):
+    assert "np.int" not in text_of(upgraded, "unreached")
+    told = [line for line in upgraded.stdout.splitlines() if "Not proved" in line]
+    assert len(told) == 1
+    assert told[0].endswith("the edits at unreached.py:11 and unreached.py:12.")

@@ -65,6 +65,26 @@ CASES = {
         "print(table.kind.value_counts().reset_index()['kind'].tolist())",
         ".rename(columns={'kind': 'index', 'count': 'kind'})",
     ),
+    "announced_attribute": (
+        "print(DecisionTreeRegressor().fit(X, y).n_features_)",
+        ".n_features_in_)",
+    ),
+    "attribute_asked_for_politely": (
+        "tree = DecisionTreeRegressor().fit(X, y)\n"
+        "try:\n    width = tree.n_features_\nexcept AttributeError:\n    width = 0\nprint(width)",
+        "width = tree.n_features_in_",
+    ),
+    "key_with_the_old_value": (
+        "from sklearn.inspection import partial_dependence\n"
+        "line = LinearRegression().fit(X, y)\n"
+        "print(partial_dependence(line, X[:9], [0], kind='average')['values'][0][:2])",
+        "['grid_values']",
+    ),
+    "advised_chain": (
+        "print(pd.Series(pd.to_datetime(['2020-03-01'])).dt.week.tolist())",
+        ".dt.isocalendar().week.",
+    ),
+    "method_that_became_a_function": ("print(X[:, 0].ptp())", "np.ptp(X[:, 0])"),
     "successor_taken_back": (
         "from scipy.integrate import simps\narea = simps(X[:6, 0])\n"
         "print(area.round(6), np.int(2.5))",
@@ -100,3 +120,5 @@ def test_copied_source_names_where_it_is_from(project, scenarios):
     text = (project / "old_simps.py").read_text()
     assert text.startswith('"""Copied from scipy 1.7.3, whose licence applies')
     assert "def simpson(" in text
+    assert "# Copyright (c) 2001-2002 Enthought" in text and "SUCH DAMAGE.\n" in text
+    assert "GNU" not in text  # that covers compiled code, of which none is copied

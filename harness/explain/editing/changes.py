@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from harness.explain.editing.code import Span, Statement
 from harness.explain.editing.names import MARKED, Import, bindings
@@ -103,6 +104,11 @@ def _before_use(cell: Cell, offset: int, text: str) -> Span:
         first = min(node.lineno for node in (user, *getattr(user, "decorator_list", ())))
         at = code.starts[first - 1]
         text = text.lstrip()
+    # Blank lines that are there already count towards those that end the text.
+    following = code.lines[code.text.count("\n", 0, at) :]
+    for _ in takewhile(str.isspace, following):
+        if text.endswith(2 * code.newline):
+            text = text.removesuffix(code.newline)
     return at, at, text
 
 

@@ -16,6 +16,7 @@ from harness.explain.editing.rewrites import Relocate
 from harness.explain.moves import Claim, Edit
 from harness.explain.propose import homes
 from harness.explain.propose.evidence import Evidence, Proposal
+from harness.explain.propose.licences import licence_notice
 from harness.explain.raising import Raises
 
 _MOST_DEFINITIONS = 16
@@ -76,10 +77,11 @@ class _Module:
         old, package = evidence.symptom.old.environment, evidence.package(dotted)
         version = old.packages.get(package, old.python)
         heading = f'"""Copied from {package} {version}, whose licence applies:\n\n{dotted}\n"""'
-        top = "\n\n".join(filter(None, [heading, "\n".join(sorted(self._imports))]))
-        self.text = "\n\n\n".join([top, *self._definitions]) + "\n"
-        if self.text.count("\n") > _MOST_LINES:
+        if sum(text.count("\n") + 3 for text in self._definitions) > _MOST_LINES:
             raise _CannotCopyError
+        notice = licence_notice(package, [old, evidence.symptom.new.environment])
+        top = "\n\n".join(filter(None, [heading, notice, "\n".join(sorted(self._imports))]))
+        self.text = "\n\n\n".join([top, *self._definitions]) + "\n"
 
     def _copy(self, dotted: str, alias: str) -> None:
         symptom, name = self._evidence.symptom, dotted.rpartition(".")[2]

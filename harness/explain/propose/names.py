@@ -138,6 +138,7 @@ def announced(evidence: Evidence) -> Iterator[Proposal]:
             says = f"{subject} is gone, and the code goes on without it."
             package = evidence.package(owner)
             claim = Claim(subject, "api", package, says, (warning.place,), quote=quote)
-            for other in (word for word in words if word in after):
+            # A fitted attribute is no member of the class, so only the run can tell if it exists.
+            for other in distinct((w for w in words if w in after or w.endswith("_")), [name]):
                 change = InCode(RenameAttribute(name, other), evidence.files)
                 yield [Edit(f"{other} for {name}", [change], claim)]

@@ -32,7 +32,7 @@ def show(analysis: Analysis, console: Console) -> None:
     segments = console.render(Group(*_parts(analysis, console.width)))
     if console.options.ascii_only:  # as when output is redirected on Windows
         segments = (Segment(_as_ascii(each.text), each.style) for each in segments)
-    console.print(Segments(segments), end="")
+    console.print(Segments(segments), end="", crop=False)
 
 
 def _as_ascii(text: str) -> str:
@@ -92,7 +92,9 @@ def _patch(patch: OnePatch) -> Iterator[Text]:
     if lines:
         yield Text(f"\n{patch.heading}", "bold")
     for line in lines[:_MOST_PATCH_LINES]:
-        yield Text(clip(line, _LONGEST_PATCH_LINE), _DIFF_STYLES.get(line[:1], ""), overflow="fold")
+        # A line that is broken in two is no longer the code, so that is left to the terminal.
+        style = _DIFF_STYLES.get(line[:1], "")
+        yield Text(clip(line, _LONGEST_PATCH_LINE), style, overflow="ignore", no_wrap=True)
     if (more := len(lines) - _MOST_PATCH_LINES) > 0:
         yield Text(f"The report has {count(more, 'more line')}.", "dim")
     yield from map(Text, patch.notes)
