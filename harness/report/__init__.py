@@ -72,8 +72,8 @@ def write_results(
     texts = {name: f"{folder.stamp(Path(name).name)}\n{text}" for name, text in texts.items()}
     texts["matrix.csv"] = matrix_csv.render(document)
     texts["report.html"] = page.render(analysis, gallery)
-    files = {name: text.encode() for name, text in texts.items()}
-    encode = matrix_json.encode_small if compact else matrix_json.encode
+    files: dict[str, folder.Content] = {name: text.encode() for name, text in texts.items()}
+    encode = matrix_json.encode_small if compact else matrix_json.encode_in_pieces
     files[matrix_json.NAME] = encode(document)
     folder.publish(out, files)
     if json_file is not None:

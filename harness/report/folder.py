@@ -8,13 +8,15 @@ import errno
 import os
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from harness.cache import cache_root, digest, is_in_use, rename
 from harness.environments.workspace import disk_errors, file_lock
 from harness.errors import UsageError, WorkError
+
+Content = bytes | Iterable[bytes]  # of a file: whole, or in pieces
 
 REPORTS = ("matrix.json", "matrix.csv", "report.md", "summary.md", "report.html")
 PICTURES = "pictures"
@@ -70,14 +72,15 @@ def own_paths(out: Path) -> list[Path]:
     return [out]
 
 
-def publish(out: Path, files: dict[str, bytes]) -> None:
+def publish(out: Path, files: Mapping[str, Content]) -> None:
     """Replace the results in `out` with `files`, which are keyed by relative path."""
     with _exclusively(out):
         _refuse_foreign(out, list(files))
         with _staging(out) as staging:
             for name, content in files.items():
                 (staging / name).parent.mkdir(exist_ok=True)
-                (staging / name).write_bytes(content)
+                with (staging / name).open("wb") as file:
+                    file.writelines([content] if isinstance(content, bytes) else content)
             rename(staging, out / _COMMITTED)
         try:
             _move_into_place(out)

@@ -1,6 +1,7 @@
 """The stored form of a document: one JSON file, laid out so that git diffs are readable."""
 
 import codecs
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ PACKED_FORMAT = 2
 
 # These hold one entry a line; what lies below them stays on its entry's line.
 _SPREAD = {"scenarios", "runs", "values", "changes", "differences", "causes", "saved_models"}
+_SCENARIOS = 64 * b"\0"  # stands in for them: no JSON has it, and it is laid out as a long value
 _ALWAYS = ("python", "packages", "values")
 _REMEDY = "Restore the file, or run the command that made it again."
 _plain = msgspec.json.encode
@@ -31,8 +33,20 @@ class _Header(msgspec.Struct):
 
 def encode(document: Document) -> bytes:
     """Return the document whole, in format 1."""
+    return b"".join(encode_in_pieces(document))
+
+
+def encode_in_pieces(document: Document) -> Iterator[bytes]:
+    """Yield format 1 scenario by scenario, so that a large file is never in memory whole."""
     # The atlas has thousands of runs, most with nothing to say but their status.
-    return _record(document, terse=document.command == "atlas") + b"\n"
+    terse = document.command == "atlas"
+    stand_in = [msgspec.Raw(_SCENARIOS)] if document.scenarios else []
+    frame = _record(asdict(document) | {"scenarios": stand_in}, terse) + b"\n"
+    head, _, tail = frame.partition(_SCENARIOS)
+    yield head
+    for number, scenario in enumerate(document.scenarios):
+        yield (b",\n" if number else b"") + _record(scenario, terse)
+    yield tail
 
 
 def encode_small(document: Document) -> bytes:

@@ -1,5 +1,6 @@
 """Takes home paths and secrets out of a document, because reports get shared."""
 
+import functools
 import os
 import re
 from pathlib import Path
@@ -13,7 +14,11 @@ from harness.records import Document
 from harness.report.walking import with_texts
 
 _ANY_HOME = r"(?<![\w.])(?:/home/|/Users/|[A-Za-z]:(?:\\+|/)Users(?:\\+|/))[\w.-]+"
-_SIGNS_OF_A_SECRET = re.compile(rb"://[^/ ]+@|(?i:word|wd|sig|key|ture|ret|ken)=")
+# Each starts with plain text, which is found many times faster than one of several words.
+_SIGNS_OF_A_SECRET = (
+    re.compile(rb"://[^/ ]+@"),
+    re.compile(rb"=(?i:(?<=word=|ture=)|(?<=sig=|key=|ret=|ken=)|(?<=wd=))"),
+)
 # A sentence may quote one word of a text, and only the start of a long one.
 _PIECE = re.compile(r"[^\W_]{8,}")
 _CLIPPED = 20
@@ -27,8 +32,12 @@ def scrub(document: Document) -> Document:
         replace(scenario, runs=[replace(run, secrets=[], reading=None) for run in scenario.runs])
         for scenario in document.scenarios
     ]
-    bare = replace(document, scenarios=scenarios)
-    return with_texts(bare, scrubber.clean, may_change=scrubber.may_hold_any)
+    # One scenario at a time: looking for secrets encodes what it looks at.
+    cleaned = functools.partial(
+        with_texts, rewrite=scrubber.clean, may_change=scrubber.may_hold_any
+    )
+    rest = cleaned(replace(document, scenarios=[]))
+    return replace(rest, scenarios=[cleaned(scenario) for scenario in scenarios])
 
 
 class _Scrubber:
@@ -50,9 +59,8 @@ class _Scrubber:
     def may_hold_any(self, item: Any) -> bool:
         # Searching the encoded form skips a clean branch far faster than walking it.
         data = msgspec.json.encode(item)
-        return any(needle in data for needle in self._needles) or bool(
-            _SIGNS_OF_A_SECRET.search(data)
-        )
+        has_needle = any(needle in data for needle in self._needles)
+        return has_needle or any(sign.search(data) for sign in _SIGNS_OF_A_SECRET)
 
     def clean(self, text: str) -> str:
         text = secrets.URL_LOGIN.sub("***", text)
