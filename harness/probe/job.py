@@ -3,6 +3,7 @@
 import atexit
 import contextlib
 import faulthandler
+import gc
 import importlib
 import json
 import os
@@ -91,6 +92,7 @@ def _run(path: str) -> None:
         write_record(folder, dict(recorder.finish(), **ending))
         return
     finish_objects(recorder.places)
+    gc.disable()  # the script is over, and reading a table makes a list for each row
     containment.finish()
     others = Descendants(family, job)
     others.tell(boundary)

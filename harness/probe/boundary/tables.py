@@ -52,6 +52,6 @@ def _is_header(first: List[str], second: List[str]) -> bool:
 def _numbers(cells: Sequence[str]) -> Optional[Sequence[float]]:
     for kind in (int, float):
         with contextlib.suppress(ValueError):
-            numbers = [kind(_SPELLINGS.get(cell, cell)) for cell in cells]
+            numbers = list(map(kind, map(_SPELLINGS.get, cells, cells)))
             return None if any(map(_CODE.match, cells)) else numbers
     return None

@@ -33,7 +33,10 @@ def canonical(value: Any) -> Any:
     array = np.asarray(value, dtype=object if is_texts else None)
     if array.dtype.kind == "O":
         items = array.ravel().tolist()
-        if all(isinstance(item, (int, float, np.number, np.bool_)) for item in items):
+        kinds = set(map(type, items))
+        if kinds == {str}:
+            return _of_texts(items, array.shape)
+        if all(issubclass(kind, (int, float, np.number, np.bool_)) for kind in kinds):
             array = np.array(items).reshape(array.shape)
     kind, width = array.dtype.kind, array.dtype.itemsize
     if kind == "c":
@@ -48,10 +51,18 @@ def canonical(value: Any) -> Any:
     wanted = {"b": "bool", "i": "int64", "u": "int64", "f": "float64" if width > 4 else "float32"}
     if kind in wanted:
         return np.asarray(array, dtype=wanted[kind], order="C")
-    texts = [_as_text(item) for item in array.ravel().tolist()]
-    if array.size * max(map(len, texts), default=0) > 1 << 24:
+    items = array.ravel().tolist()
+    return _of_texts([item if type(item) is str else _as_text(item) for item in items], array.shape)
+
+
+def _of_texts(texts: List[str], shape: Any) -> Any:
+    import numpy as np
+
+    width = max(map(len, texts), default=0)
+    if len(texts) * width > 1 << 24:
         texts = [text if len(text) <= 40 else text[:16] + digest_of(text) for text in texts]
-    return np.array(texts, dtype="U").reshape(array.shape)
+        width = max(map(len, texts))
+    return np.array(texts, dtype=f"U{max(width, 1)}").reshape(shape)
 
 
 def _as_text(item: Any) -> str:

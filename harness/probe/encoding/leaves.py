@@ -2,7 +2,7 @@
 
 import collections.abc as abc
 import inspect
-from typing import Any, Callable, Dict, Iterator, List, NamedTuple, Optional, Sequence
+from typing import Any, Callable, Dict, Iterable, Iterator, List, NamedTuple, Optional, Sequence
 
 from ..kinds import is_array, is_model, is_scalar
 from . import arrays, models, tables
@@ -102,7 +102,7 @@ class _Walk:
             array = value.filled(0)
         if array.dtype.names:
             yield from self._mapping(path, {name: array[name] for name in array.dtype.names})
-        elif array.dtype.kind == "O" and any(map(_has_parts, array.flat)):
+        elif array.dtype.kind == "O" and any(map(_has_parts, _one_of_each_class(array.flat))):
             yield from self._sequence(path, list(array.flat))
         else:
             yield self._leaf(path, array)
@@ -221,8 +221,14 @@ def _is_bookkeeping(mapping: Any, key: str) -> bool:
     return False
 
 
+def _one_of_each_class(items: Iterable[Any]) -> List[Any]:
+    items = list(items)
+    return list(dict(zip(map(type, items), items)).values())
+
+
 def _is_column(items: Sequence[Any]) -> bool:
-    return all(map(is_scalar, items)) and len({isinstance(item, str) for item in items}) < 2
+    samples = _one_of_each_class(items)
+    return all(map(is_scalar, samples)) and len({isinstance(item, str) for item in samples}) < 2
 
 
 def _is_table(rows: Sequence[Any]) -> bool:
