@@ -36,6 +36,8 @@ def execute(args: argparse.Namespace) -> int:
         print(printable(f"Wrote {listing(done.written, 8)}."))
     elif done.diff and not args.write:
         print("Nothing was written. Add --write to apply the edits.")
+    if args.write and not args.target_file and (told := terminal.pins_to_move(document, done.pins)):
+        print(printable(told))
     print(f"Report: {done.out / 'report.html'}")
     if done.failure is not None:
         raise done.failure

@@ -10,7 +10,7 @@ from harness.errors import HarnessError, UsageError
 from harness.explain.editing.diffs import unified_diff
 from harness.explain.editing.program import python_files
 from harness.gate.sides import Source, two_sides
-from harness.project import find_project
+from harness.project import Pins, find_project
 from harness.records import Document
 from harness.study.options import Options
 from harness.study.pipeline import study
@@ -27,6 +27,7 @@ class Upgraded:
     written: list[str]
     out: Path
     failure: HarnessError | None  # to end on once the results are shown
+    pins: Pins  # the baseline's
 
     @property
     def is_done(self) -> bool:
@@ -72,7 +73,7 @@ def upgrade(paths: Sequence[Path], options: Options, write: bool = False) -> Upg
         edited = subject.edited or scenarios[0]
         diff = unified_diff(replace(edited, edits={}), edited)
         write_diff(session, diff)
-    result = Upgraded(done.document, diff, [], session.options.out_folder, done.failure)
+    result = Upgraded(done.document, diff, [], session.options.out_folder, done.failure, pins)
     if write and diff:
         try:
             originals.write(edited.edits)

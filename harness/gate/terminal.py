@@ -6,7 +6,7 @@ from rich.text import Text
 from harness.records import Document
 from harness.text import listing, one_line
 
-_STYLES = {"accepted": "green", "incomplete": "yellow", "changed": "red"}
+_STYLES = {"accepted": "green", "changed": "red"}
 
 
 def print_rulings(document: Document) -> None:
@@ -16,7 +16,7 @@ def print_rulings(document: Document) -> None:
     warned: dict[str, dict[str, None]] = {}
     for ruling in gate.rulings:
         name = ruling.scenario
-        if ruling.outcome != "same":
+        if ruling.outcome in ("changed", "accepted"):  # "Not compared" has told of the others
             lines.append(_line(ruling.outcome, f"{name} {ruling.summary}"))
         lines += [_line("note", f"{name}: {remark}") for remark in ruling.remarks]
         for warning in ruling.deprecations:

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 
 from harness.compare import describe_failure
 from harness.explain.editing.diffs import NO_FILE
+from harness.project import Pins
 from harness.records import Cause, Document, ScenarioResult
+from harness.releases.release import PROJECT
 from harness.report.analysis.reasons import Reason
 from harness.report.analysis.upstream import upstream_lines
-from harness.text import abridged, count, one_line, printable
+from harness.text import abridged, count, listing, one_line, printable
 
 _FILE_START = re.compile(r"^(?=--- \S.*\n\+\+\+ b/)", re.MULTILINE)
 _LONGEST_NEW_FILE = 3000  # characters; a longer one is data
@@ -34,6 +36,22 @@ def _pins(document: Document) -> Iterator[str]:
     if targets:
         yield f"The target's pins, on Python {targets[0].python}:"
         yield from (f"  {pin}" for pin in pins)
+
+
+def pins_to_move(document: Document, pins: Pins) -> str:
+    """Return a sentence on those of the project's own pins that the target does not have."""
+    stated = {**pins.exact, PROJECT: pins.scikit_learn}
+    moved = set()
+    for run in (scenario.runs[-1] for scenario in document.scenarios):
+        for name, version in run.packages.items():
+            if stated.get(name) not in (None, version):
+                moved.add(f"{name}=={version}")
+        minor = ".".join(run.python.split(".")[:2])
+        if minor and pins.python not in (None, minor):
+            moved.add(f"Python {minor}")
+    if not moved:
+        return ""
+    return f"Still to do: move your pins to {listing(sorted(moved), 12)}."
 
 
 def _outcome(scenario: ScenarioResult, document: Document) -> Iterator[str]:

@@ -109,6 +109,7 @@ def test_a_side_that_did_not_run_is_no_finding(tmp_path):
     by_release(tmp_path, "fine.py", {})
     result = check(tmp_path, "fine.py", "-r", "0.17.1,0.22.0", status=3)
     assert "has no result on 0.17.1" in result.stderr
+    assert result.stdout.count("has no result on 0.17.1") == 1
 
 
 def test_with_nothing_newer_the_code_still_has_to_run(tmp_path):

@@ -107,6 +107,7 @@ def test_the_edits_give_the_old_output(project, upgraded, name):
 def test_the_outcome_is_told(upgraded):
     assert upgraded.status == 0
     assert "  scikit-learn==1.10.0\n" in upgraded.stdout
+    assert "move your pins to scikit-learn==1.10.0.\n" in upgraded.stdout
     assert "gaps, with 1 edit, runs on 1.10.0 and gives the results of 0.21.3" in upgraded.stdout
     assert "A later release will undo the edit at three_classes.py:6" in upgraded.stdout
 

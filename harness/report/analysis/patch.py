@@ -10,7 +10,7 @@ from harness.text import abridged, count, listing
 _FILE_START = re.compile(r"^(?=--- (?:a/.*|/dev/null)\n\+\+\+ b/)", re.MULTILINE)
 _NEW_FILE = "--- /dev/null"
 _HOW_TO_APPLY = {
-    "run": "--patch FILE saves it. To apply it, give your scripts to `harness upgrade --write`.",
+    "run": "--patch FILE saves it. `harness upgrade YOUR-SCRIPTS --write` applies it.",
     "upgrade": "Your files are edited only by: harness upgrade --write",
 }
 

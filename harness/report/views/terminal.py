@@ -42,7 +42,8 @@ def _as_ascii(text: str) -> str:
 def _parts(analysis: Analysis, width: int) -> Iterator[RenderableType]:
     yield Text(analysis.scope + "\n")
     if analysis.target and analysis.target.has_news:
-        yield from _target(analysis.target, with_diff=analysis.has_two_sides)
+        gaps = analysis.verdict.gaps[:_MOST_ITEMS]
+        yield from _target(analysis.target, gaps, with_diff=analysis.has_two_sides)
     yield from matrix(analysis, width)
     results = analysis.target.results[:_MOST_RESULTS] if analysis.target else []
     for number, finding in enumerate(analysis.findings[:_MOST_FINDINGS], 1):
@@ -67,13 +68,16 @@ def _parts(analysis: Analysis, width: int) -> Iterator[RenderableType]:
     yield from map(Text, filter(None, [verdict.detail, *analysis.notes, verdict.compared]))
 
 
-def _target(target: Target, with_diff: bool) -> Iterator[RenderableType]:
+def _target(target: Target, gaps: list[str], with_diff: bool) -> Iterator[RenderableType]:
+    """Why a scenario was not run is left to the `gaps`, where those will tell it."""
     yield Text(target.heading, "bold")
     for result in target.results[:_MOST_RESULTS]:
         name = one_line(listing(result.names, 3))
         heading = Text.assemble((result.label, STYLES.get(result.state, "")), "  ", (name, "bold"))
         yield Padding.indent(heading, 1)
-        for line in filter(None, [result.words, _shifts(result.shifts, result.words)]):
+        is_a_gap = result.state == "absent" and any(result.words in gap for gap in gaps)
+        words = "" if is_a_gap else result.words
+        for line in filter(None, [words, _shifts(result.shifts, words)]):
             yield Padding.indent(Text(line), 3)
     if (more := len(target.results) - _MOST_RESULTS) > 0:
         yield Text(f" The report has {more} more.", "dim")
