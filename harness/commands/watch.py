@@ -11,7 +11,7 @@ from harness.records import Document
 from harness.study.options import Options
 from harness.study.session import Session
 
-_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.02
 
 
 def watch(paths: Sequence[Path], options: Options, show: Callable[[Document, Path], None]) -> None:
@@ -47,4 +47,4 @@ def _wait_for_edit(session: Session) -> None:
     # An editor saves in several steps.
     time.sleep(0.01)
     while session.runner.refresh():
-        time.sleep(_POLL_SECONDS)
+        time.sleep(0.05)

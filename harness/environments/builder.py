@@ -15,6 +15,7 @@ from harness.environments.venvs import Venv
 from harness.environments.workspace import Workspace, disk_errors
 from harness.errors import UnavailableError, WorkError
 from harness.releases.release import PROJECT
+from harness.text import listing
 
 
 class Builder:
@@ -89,8 +90,11 @@ class Builder:
         return now != before
 
     def _build(self, venv: Venv) -> Environment:
+        versions = venv.plan.versions
+        others = [f"{name} {version}" for name, version in versions.items() if name != PROJECT]
         self._on_progress(
-            f"Building the environment for scikit-learn {venv.plan.versions[PROJECT]}"
+            f"Building the environment for scikit-learn {versions[PROJECT]}, "
+            f"with {listing([f'Python {venv.plan.target.python}', *others], 6)}"
         )
         self._fetch(venv.plan)
         try:

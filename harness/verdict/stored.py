@@ -1,5 +1,6 @@
 """Give a verdict to results that were stored before documents held one."""
 
+from collections import Counter
 from itertools import pairwise
 
 from harness.compare import describe_failure
@@ -55,10 +56,11 @@ def _between(document: Document, scenario: ScenarioResult, old: Run, new: Run) -
             comparison.gaps.append("gives other results on every run of one release")
         elif not comparison.change or comparison.accepted is not None:
             comparison.change, comparison.accepted = change.summary or "differs", change.accepted
-    for name in old.about.keys() & new.about.keys():
-        if old.about[name].role != "diagnostic":
-            channel = key_of(name, old.about[name]).channel
-            comparison.compared[channel] = comparison.compared.get(channel, 0) + 1
+    shared = {name: about for name, about in old.about.items() if name in new.about}
+    channels = (
+        key_of(n, about).channel for n, about in shared.items() if about.role != "diagnostic"
+    )
+    comparison.compared = dict(sorted(Counter[str](channels).items()))
     if "ok" not in (old.status, new.status):
         comparison.gaps.append(
             f"finishes on neither side. On {new.release} it {describe_failure(new)}"
