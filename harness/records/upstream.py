@@ -24,6 +24,13 @@ Conclusion = Literal[
 ]
 
 
+class NearEntry(Struct):
+    """An entry of the changelog that comes near a change, but was not chosen."""
+
+    pull_requests: list[int]
+    changelog: str
+
+
 class Upstream(Struct, omit_defaults=True):
     """Each part is there only where it is known."""
 
@@ -36,6 +43,7 @@ class Upstream(Struct, omit_defaults=True):
     evidence: Evidence | None = None
     together_with: list[str] = []  # further functions whose old code was needed
     script: str = ""  # shows the change on made-up data
+    nearest: list[NearEntry] = []  # where the mention is "unclear", the best fit first
 
 
 class Spread(Struct):

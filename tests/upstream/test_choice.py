@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from harness.explain.upstream.changelog import Entry
-from harness.explain.upstream.choice import choose
+from harness.explain.upstream.choice import choose, nearest
 from harness.explain.upstream.clues import Clues
 from harness.explain.upstream.signs import candidates
 
@@ -40,8 +40,12 @@ OTHER_CONDITIONS = [
 
 
 def chosen(entries, clues=CLUES):
-    mention, entry = choose(candidates(entries, clues), clues)
+    mention, entry = choose(candidates(entries, clues))
     return entry.pull_requests if entry else mention
+
+
+def near(entries, clues=CLUES):
+    return [entry.pull_requests for entry in nearest(candidates(entries, clues))]
 
 
 def test_the_entry_for_the_parameters_in_use_is_chosen():
@@ -57,10 +61,11 @@ def test_the_same_entry_is_chosen_once_its_condition_holds():
     assert chosen(OTHER_CONDITIONS[2:], replace(CLUES, traits=frozenset({"sparse"}))) == [105]
 
 
-def test_naming_the_class_is_enough_only_for_the_one_entry_about_it():
+def test_naming_the_class_is_enough_only_if_every_rival_is_ruled_out():
     entry = fix(110, f"{BLOB} gave incorrect centres.")
     assert chosen([entry, ELSEWHERE]) == [110]
-    assert chosen([entry, OTHER_CONDITIONS[0]]) == "unclear"
+    assert chosen([entry, *OTHER_CONDITIONS]) == [110]
+    assert chosen([entry, fix(111, f"{BLOB} gave wrong labels.")]) == "unclear"
     assert chosen([fix(110, f"{BLOB} is now public.")]) == "unclear"
 
 
@@ -93,9 +98,11 @@ def test_a_notice_under_changed_models_leads_to_the_entry_with_the_pull_request(
     entries = [
         notice,
         Entry(f"|Enhancement| {BLOB} rounds each radius upwards. :pr:`113`", "cluster"),
-        fix(114, f"{BLOB} gave incorrect labels."),
     ]
     assert chosen(entries) == [113]
+    # A fix may move results without being announced.
+    entries.append(fix(114, f"{BLOB} gave incorrect labels."))
+    assert (chosen(entries), near(entries)) == ("unclear", [[113], [114]])
 
 
 def test_an_entry_about_a_crash_in_the_default_setting_is_not_chosen():
@@ -132,7 +139,8 @@ def test_a_bare_notice_points_past_an_entry_about_a_crash():
 def test_a_bare_notice_points_to_the_entry_of_its_own_kind():
     quicker = Entry(f"|Efficiency| {BLOB} is faster. :pr:`121`", "cluster")
     entries = [pointer(f"{BLOB} |Efficiency|"), quicker, fix(122, f"{BLOB} drops no row.")]
-    assert chosen(entries) == [121]
+    assert chosen(entries[:2]) == [121]
+    assert (chosen(entries), near(entries)) == ("unclear", [[121], [122]])
 
 
 def test_a_bare_notice_points_to_the_entry_of_a_helper_on_the_way():
@@ -160,7 +168,8 @@ def test_a_setting_that_holds_is_never_read_as_unmet(stated, in_effect, given):
 
 def test_a_numerical_error_is_no_exception():
     rounding = fix(126, f"{BLOB} had an error of floating point with `solver='quick'`.")
-    assert chosen([pointer(), rounding, fix(127, f"{BLOB} gave wrong labels.")]) == [126]
+    assert chosen([pointer(), rounding]) == [126]
+    assert near([pointer(), fix(127, f"{BLOB} gave wrong labels."), rounding]) == [[126], [127]]
 
 
 def test_wording_alone_does_not_hand_the_choice_to_an_entry_that_fits_less():
@@ -179,9 +188,10 @@ def test_no_other_sign_makes_up_for_a_condition_that_did_not_hold():
     assert chosen([pointer(), entry]) == "unclear"
 
 
-@pytest.mark.parametrize("limit", ["when the target is constant", "if rows repeat", "sometimes"])
-def test_a_limit_that_cannot_be_checked_needs_evidence_from_the_code(limit):
+@pytest.mark.parametrize("limit", ["if rows repeat", "sometimes"])
+def test_among_rivals_a_limit_that_cannot_be_checked_needs_evidence_from_the_code(limit):
     entries = [pointer(), fix(132, f"{BLOB} gave a wrong median of the radius {limit}.")]
+    entries.append(fix(133, f"{BLOB} gave wrong labels."))
     assert chosen(entries) == "unclear"
     assert chosen(entries, replace(CLUES, changed_code="radius = np.median(distances)")) == [132]
 
@@ -203,4 +213,43 @@ def test_a_shared_setting_does_not_tie_a_siblings_entry_to_the_changed_lines():
 
 def test_a_notice_about_a_value_does_not_point_to_an_entry_that_only_has_the_parameter():
     entries = [pointer(f"|Fix| {BLOB} with `solver='quick'`"), fix(135, f"{BLOB} read `solver`.")]
+    entries.append(fix(136, f"{BLOB} drops no row."))
     assert chosen(entries) == "unclear"
+    assert not any("announced" in each.signs for each in candidates(entries, CLUES))
+
+
+@pytest.mark.parametrize(
+    ("limit", "trait"),
+    [("when the target is constant", "constant"), ("with a single feature", "one column")],
+)
+def test_a_limit_to_odd_data_is_checked(limit, trait):
+    entries = [pointer(), fix(137, f"{BLOB} gave wrong labels {limit}.")]
+    assert chosen(entries) == "unclear"
+    assert chosen(entries, replace(CLUES, traits=frozenset({trait}))) == [137]
+
+
+def test_the_setting_that_the_change_needs_tells_two_entries_apart():
+    entries = [QUICK, fix(138, f"{BLOB} gave incorrect centres for sparse input.")]
+    clues = replace(CLUES, traits=frozenset({"sparse"}))
+    assert chosen(entries, clues) == "unclear"
+    assert chosen(entries, replace(clues, needs={"solver": True, "sparse": False})) == [101]
+    assert chosen(entries, replace(clues, needs={"solver": False, "sparse": True})) == [138]
+
+
+def test_an_entry_about_a_nan_needs_one_in_the_results():
+    entries = [fix(139, f"{BLOB} returned NaN.")]
+    clues = replace(CLUES, methods=frozenset({"predict"}), symptoms=frozenset())
+    assert chosen(entries, clues) == "unclear"
+    assert chosen(entries, replace(clues, symptoms=frozenset({"not finite"}))) == [139]
+
+
+def test_a_new_default_is_not_behind_a_call_that_passes_the_parameter():
+    entries = [fix(140, f"The default value of `solver` in {BLOB} has changed.")]
+    assert chosen(entries) == "unclear"
+    assert chosen(entries, replace(CLUES, given={})) == [140]
+
+
+def test_the_nearest_entries_are_few_and_each_of_another_change():
+    entries = [fix(number, f"{BLOB} gave wrong labels.") for number in (141, 142, 143)]
+    again = fix(101, f"{BLOB} gave a wrong radius.")
+    assert near([ELSEWHERE, again, *entries, QUICK]) == [[101], [141], [142]]

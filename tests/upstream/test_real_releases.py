@@ -53,6 +53,11 @@ from harness.explain.upstream import archive
 archive.changelog_of = lambda version: "Version 1.4.0\\n=====\\n\\n- A typo. :pr:`100`\\n"
 sys.exit(main(sys.argv[1:]))
 """
+# The same, with two entries that fit alike.
+TWO_ENTRIES = UNMENTIONED.replace("1.4.0", "0.22.0").replace(
+    "- A typo. :pr:`100`",
+    "\\n".join(f"- |Fix| :class:`StratifiedKFold` was wrong. :pr:`{n}`" for n in (101, 102)),
+)
 
 
 def cause_in(result, name):
@@ -121,6 +126,20 @@ def test_an_unmentioned_change_gets_a_script_with_nothing_of_the_users(tmp_path)
     write(tmp_path, "shown.py", script)
     options = ("-r", "1.3.2,1.4.0", "--no-explain")
     harness("check", "shown.py", *options, cwd=tmp_path, status=1)
+
+
+def test_entries_that_fit_alike_are_only_candidates_everywhere(tmp_path):
+    write(tmp_path, "folds.py", FOLDS)
+    command = [sys.executable, "-c", TWO_ENTRIES, "run", "folds.py", "-r", "0.21.3,0.22.0"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    result = Result(done.returncode, done.stdout, done.stderr, tmp_path / "results")
+    upstream = cause_in(result, "folds")["upstream"]
+    assert upstream["mention"] == "unclear"
+    assert [each["pull_requests"] for each in upstream["nearest"]] == [[101], [102]]
+    assert upstream.keys().isdisjoint({"pull_requests", "changelog", "is_fix"})
+    reports = [(result.out / f"report.{kind}").read_text("utf-8") for kind in ("md", "html")]
+    assert all("Not chosen, pull request 102" in text for text in (done.stdout, *reports))
+    assert all("/pull/102" in text for text in reports)
 
 
 @pytest.mark.long

@@ -1,6 +1,6 @@
 import pytest
 
-from harness.records.upstream import Reseeding, SeededValue, Spread, Upstream
+from harness.records.upstream import NearEntry, Reseeding, SeededValue, Spread, Upstream
 from harness.report.analysis.upstream import pull_request_links, upstream_lines
 
 
@@ -47,6 +47,18 @@ def test_an_entry_is_shown_as_likely():
         ("Changelog", 'Likely pull request 123, a fix: "It was mended."')
     ]
     assert pull_request_links(upstream)[0][1].endswith("/pull/123")
+
+
+def test_the_nearest_entries_are_shown_as_not_chosen():
+    nearest = [NearEntry([123], "It was mended."), NearEntry([], "It differs.")]
+    upstream = Upstream(mention="unclear", nearest=nearest)
+    assert upstream_lines(upstream, None) == [
+        ("Changelog", "No entry clearly fits this change."),
+        ("Candidate", 'Not chosen, pull request 123: "It was mended."'),
+        ("Candidate", 'Not chosen, this entry: "It differs."'),
+    ]
+    ((name, address),) = pull_request_links(upstream)
+    assert name == "Candidate 123" and address.endswith("/pull/123")
 
 
 def test_a_changelog_that_could_not_be_read_is_not_said_to_lack_the_change():

@@ -11,6 +11,7 @@ from packaging.version import InvalidVersion, Version
 _HEADING = re.compile(r"^(\S.*)\n([=.~^*-])\2{3,} *$", re.MULTILINE)
 _BULLET = re.compile(r"^[-*] +", re.MULTILINE)
 _ROLE = re.compile(r":([\w:]+):`([^`]*)`")
+_LINK = re.compile(r":(?:class|func|meth|mod):`[^`]*`")
 _TAG = re.compile(r"\|(\w+)\|")
 _NUMBER = r":(?:pr|issue):`[^`]*`"
 _PERSON = r"(?::user:`[^`]*`|`[^`]*`_+)"
@@ -20,22 +21,6 @@ _CREDIT = re.compile(
 )
 # As in "a regression introduced in :pr:`123`": that pull request is not the entry's own.
 _EARLIER = re.compile(rf"\b(?:introduced|added|caused|due|since|see)(?: +\w+)? +{_NUMBER}", re.I)
-_RESULTS = re.compile(
-    r"\bdiffer|incorrect|\bwrong|\bcorrect|inconsisten|consistently|deterministic|\bprecis"
-    r"|\bignor|\baffect|\bchanges? the\b|\bwill change|numerical|\bresults\b|\bproperly"
-    r"|\bconverge|\bstab(?:le|ility)|reproducib|\binto account|(?:over|under)flow"
-    r"|\brounding|floating[- ]point",
-    re.IGNORECASE,
-)
-_NEVER_RESULTS = re.compile(r"segfault|segmentation f|FutureWarning|^Deprecate", re.IGNORECASE)
-_NO_RESULTS = re.compile(
-    # "Error" alone may be a numerical one, or a score.
-    r"\brais(?:e|ing)|\bthr[oe]w|\b(?:an|\w+er|division) error|\berror (?:message|when|if)"
-    r"|\berrored|(?-i:\wError)\b|\bexception|warn"
-    r"|deprecat|\bmemory\b|\bfaster\b|\bspeed|\b(?:accepts?|supports?(?! vec)|exposes?)\b|^Add"
-    r"|\bfail|\bcrash|\bverbose|\bpickl|read-only|\bvalidates?\b",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -52,6 +37,11 @@ class Entry:
         text = re.sub(r"`([^`<]*?) *<[^`>]*>`_+", r"\1", text)
         text = re.sub(r"`_\b|`+|\*\*", "", text)
         return re.sub(r"(?: +[.,])+(?= |$)", ".", " ".join(text.split())).replace("..", ".")
+
+    @cached_property
+    def prose(self) -> str:
+        """Its words without the names that it links to."""
+        return replace(self, source=_LINK.sub("", self.source)).text
 
     @cached_property
     def opening(self) -> "Entry":
@@ -91,20 +81,6 @@ class Entry:
         if self.tags:
             return "Fix" in self.tags
         return bool(re.search(r"^Fix|\bbug\b", self.text, re.IGNORECASE))
-
-    @property
-    def speaks_of_results(self) -> bool:
-        return bool(_RESULTS.search(self.text))
-
-    @property
-    def may_move_results(self) -> bool:
-        """Most entries are about errors, speed or new features, and move no number."""
-        if self.changes_models:
-            return True
-        if _NEVER_RESULTS.search(self.text):
-            return False
-        is_addition = self.tags & {"API", "Feature", "MajorFeature"} and "bug" not in self.words
-        return self.speaks_of_results or not (is_addition or _NO_RESULTS.search(self.text))
 
     @cached_property
     def references(self) -> list[str]:

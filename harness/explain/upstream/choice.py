@@ -3,51 +3,58 @@
 from collections.abc import Mapping, Sequence
 
 from harness.explain.upstream.changelog import Entry
-from harness.explain.upstream.clues import Clues
-from harness.explain.upstream.grounds import RARE_WORD, has_grounds, is_only_one
 from harness.explain.upstream.signs import Candidate
 from harness.records.upstream import Mention
 
-# A weak sign counts 1, a strong one 2, and one that nearly settles the matter 3.
+# Each sign's log-odds, after `python -m tests.accuracy.upstream.weights`. Rare signs are judged.
 WEIGHTS: Mapping[str, float] = {
-    "own": 3,
-    "shared": 1,
+    "own": 3.75,
+    "shared": 1.5,
     "remote": 0,
-    "cited": 3,  # a comment in the changed lines has its number
-    "function": 2,  # it names the function in which the change lies
+    "elsewhere": -1,  # it is listed under another package
     "announced": 2,  # "Changed models" has it, or points to it
-    "chosen": 2,
-    "mentioned": 1,
-    "changed words": 1,  # rare words in common with the edits that make the change
-    "results": 0.5,  # it says that results were wrong, or differ
-    "idle words": -1,  # more of them with the function's other edits
-    "doubtful": -1,
-    "no results": -3,  # it is about errors, speed or a new feature
+    "fix": 1.25,
+    "addition": -2.5,
+    "no results": -2,
+    "chosen": 1.25,
+    "mentioned": 0,
+    "output": 1,
+    "doubtful": -1.5,
     "unmet": -3,
+    "unstated": -1,  # it names no setting or kind of input that the change needs
+    "symptom": 1,  # it describes how the results differ, as in their signs or by a NaN
+    "cited": 3,  # a comment in the changed lines has its number
+    "function": 0.5,  # it names the function in which the change lies
+    "changed names": 1,  # a parameter or attribute that it names is in the changed lines
+    "changed words": 1.25,  # rare words in common with the edits that make the change
+    "idle words": -1,  # more of them with the function's other edits
+    "other lines": -1,  # it is about related code, and has nothing in common with the edits
 }
 _CONCEIVABLE = 0.5  # below this score, an entry is not about the change
-_CONVINCING = 4.5  # naming the class is not enough, where other entries do too
+_CONVINCING = 4.5  # below this, the change more likely has no entry
 _LEAD = 1.5  # over the best entry of another pull request
+_NEAREST = 3
 
 
 def choose(
-    candidates: Sequence[Candidate], clues: Clues, weights: Mapping[str, float] = WEIGHTS
+    candidates: Sequence[Candidate], weights: Mapping[str, float] = WEIGHTS
 ) -> tuple[Mention, Entry | None]:
     """Return whether the changelog mentions the change, and the entry if one stands out."""
-    scored = [(score(each, weights), each) for each in candidates]
-    scored = sorted((each for each in scored if each[0] >= _CONCEIVABLE), key=lambda e: -e[0])
-    near = [each for each in scored if each[1].scope != "remote"]
-    if not near:
-        return "unclear" if scored else "absent", None
-    points, best = near[0]
-    rivals = [each for each in candidates if _are_rivals(best, each)]
-    close = [each for each in rivals if points - _as_rival(each, best, weights) < _LEAD]
-    # Two pull requests may both have a part in a change. The edits that make it then decide.
-    stands_out = all(_in_edits(best) - _in_edits(each) >= RARE_WORD for each in close)
-    is_convincing = points >= _CONVINCING or is_only_one(best, rivals)
-    if stands_out and is_convincing and has_grounds(best, rivals, clues):
+    ranked = _ranked(candidates, weights)
+    if not ranked:
+        return "absent", None
+    best, *rivals = ranked
+    points = score(best, weights)
+    stands_out = all(points - score(each, weights) >= _LEAD for each in rivals)
+    is_possible = best.scope != "remote" and "unmet" not in best.signs
+    if is_possible and stands_out and points >= _CONVINCING:
         return "likely", best.entry
     return "unclear", None
+
+
+def nearest(candidates: Sequence[Candidate]) -> list[Entry]:
+    """Return the few entries that fit best."""
+    return [each.entry for each in _ranked(candidates, WEIGHTS)[:_NEAREST]]
 
 
 def score(candidate: Candidate, weights: Mapping[str, float] = WEIGHTS) -> float:
@@ -57,16 +64,13 @@ def score(candidate: Candidate, weights: Mapping[str, float] = WEIGHTS) -> float
     )
 
 
-def _in_edits(candidate: Candidate) -> float:
-    return candidate.signs.get("changed words", 0)
-
-
-def _as_rival(candidate: Candidate, best: Candidate, weights: Mapping[str, float]) -> float:
-    """Wording alone does not dismiss an announced entry that fits the call better than the best."""
-    signs = candidate.signs
-    fits_better = "announced" in signs and signs.get("chosen", 0) > best.signs.get("chosen", 0)
-    spared = weights["no results"] * signs.get("no results", 0) if fits_better else 0
-    return score(candidate, weights) - spared
+def _ranked(candidates: Sequence[Candidate], weights: Mapping[str, float]) -> list[Candidate]:
+    """Return the conceivable entries, the best first, and only one for each change."""
+    kept: list[Candidate] = []
+    for each in sorted(candidates, key=lambda candidate: -score(candidate, weights)):
+        if score(each, weights) >= _CONCEIVABLE and all(_are_rivals(each, k) for k in kept):
+            kept.append(each)
+    return kept
 
 
 def _are_rivals(first: Candidate, second: Candidate) -> bool:

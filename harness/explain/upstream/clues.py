@@ -27,6 +27,13 @@ class Clues:
     given: dict[str, Any] = field(default_factory=dict)
     traits: frozenset[str] | None = None  # of the inputs, such as "sparse"; None if not known
     attributes: frozenset[str] = frozenset()  # the parts of the result that changed
+    symptoms: frozenset[str] | None = None  # how they did, such as "shape"; None if not known
+    # For each parameter or trait that was taken away in turn, whether the change went with it.
+    needs: dict[str, bool] = field(default_factory=dict)
+
+    def is_option(self, name: str) -> bool:
+        """Whether the user gave the parameter one of its documented words."""
+        return self.given.get(name) in self.options.get(name, ())
 
 
 def gather(sides: Sides, located: Located, within: str) -> Clues:
@@ -54,6 +61,8 @@ def gather(sides: Sides, located: Located, within: str) -> Clues:
         given=dict.fromkeys(passed) | given,
         traits=_traits(arguments) if located.new else None,
         attributes=frozenset(part.partition("/")[0] for part in parts),
+        symptoms=frozenset(located.new["symptoms"]) if "symptoms" in located.new else None,
+        needs=located.new.get("needs", {}),
     )
 
 
@@ -93,5 +102,5 @@ def _traits(arguments: list[dict[str, Any]]) -> frozenset[str]:
             if data["dimensions"] > 1:
                 traits.add("multioutput")
         elif argument["name"] == "sample_weight":
-            traits.add("weights")
+            traits.add("sample_weight")
     return frozenset(traits)

@@ -3,34 +3,27 @@
 The rules speak of how changelogs are written. None knows any estimator or release.
 """
 
+import operator
 import re
 from typing import Literal
 
 from harness.explain.upstream.changelog import Entry
 from harness.explain.upstream.clues import Clues
+from harness.explain.upstream.phrases import GAVE_NAN, symptoms_in, traits_in
 from harness.explain.upstream.scope import is_code
 from harness.probe.capture.targets import FITS, METHODS
 
 Condition = Literal[
-    "chosen",  # a setting, method or kind of input that the script chose
+    "chosen",  # a setting or kind of input that the script chose
     "mentioned",  # a default that holds, or a parameter that is passed: true of many calls
+    "output",  # the method or fitted attribute that changed
+    "symptom",  # the way in which it changed
     "doubtful",  # it seems not to hold, but the words allow another reading
     "unmet",
 ]
 
-# A kind of input, and the words that tie an entry to it.
-_TRAITS = {
-    "sparse": r"\bsparse (?:in|mat|arr|data|X|and|or)|\b(?:is|are|with|for|on|and) sparse\b"
-    r"|\bCS[RC]\b",
-    "weights": r"\bsample[_ ]weight|\b(?:null|zero|negative|unit)[- ]weight|\bweighted (?:sam|dat)",
-    "float32": r"float32|32[- ]bit|single[- ]precision",
-    "missing": r"missing values|\bNaN values|\bnp\.nan\b",
-    "dataframe": r"pandas|polars|data ?frame",
-    "binary": r"\bbinary (?:class|outcome|target|problem|case)",
-    "multiclass": r"\bmulti-?class\b(?![.=])",
-    "multioutput": r"\bmulti-?(?:output|label|target)\b(?![.=])",
-    "another array library": r"array[ _]API|PyTorch|CuPy",
-}
+_BOUND = re.compile(r"\b(\w+) ?(>=?|<=?) ?(\d+(?:\.\d+)?)\b(?! ?\*)")
+_ORDERS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 # As in: solver="sag" or "saga".
 _SETTING = re.compile(
     r"""\b(\w+) ?==? ?["']?([\w.+-]*[\w+])["']?((?:(?:,| or| and)+ ["'][\w+-]+["'])*)"""
@@ -38,6 +31,9 @@ _SETTING = re.compile(
 _QUOTED = re.compile(r"""["']([\w+-]+)["']""")
 # As in "the ARPACK solver", whichever of the two words the parameter has.
 _SOLVER = re.compile(r"([\w+-]+) (?:solver|algorithm)")
+_EVEN_WITHOUT = re.compile(r"\b(?:even|also|and|or) (?:(?:when|if) not?|without)\b[^.,]*")
+_NEW_DEFAULT = re.compile(r"\b(\w+) ?= ?\S+ by default")
+_DEFAULT = re.compile(r"\bdefault (?:values? )?(?:of|for) (?:the )?(?:parameter )?(\w+)")
 
 
 def conditions_of(entry: Entry, clues: Clues) -> list[Condition]:
@@ -48,11 +44,20 @@ def conditions_of(entry: Entry, clues: Clues) -> list[Condition]:
 
 
 def _holds(condition: Condition) -> bool:
-    return condition in ("chosen", "mentioned")
+    return condition in ("chosen", "mentioned", "output", "symptom")
 
 
 def _all_in(entry: Entry, clues: Clues) -> list[Condition]:
-    readers = (_settings, _methods, _parameters, _traits, _attributes)
+    readers = (
+        _settings,
+        _bounds,
+        _defaults,
+        _methods,
+        _parameters,
+        _traits,
+        _attributes,
+        _symptoms,
+    )
     return [condition for read in readers for condition in read(entry, clues)]
 
 
@@ -60,14 +65,14 @@ def _settings(entry: Entry, clues: Clues) -> list[Condition]:
     """For each parameter whose values the entry spells out, whether one of them is in effect."""
     text = entry.text
     stated: dict[str, set[str]] = {}
-    for name, value, others in _SETTING.findall(text):
+    for name, value, others in _SETTING.findall(_NEW_DEFAULT.sub("", text)):
         stated.setdefault(name, set()).update([value, *_QUOTED.findall(others)])
     marked = {*_QUOTED.findall(text), *_SOLVER.findall(text.lower())}
     words = set(re.findall(r"[\w+-]+", text.lower()))
     in_effect = {value for value in clues.parameters.values() if isinstance(value, str)}
     conditions: list[Condition] = []
     for name, value in clues.parameters.items():
-        met: Condition = "chosen" if name in clues.given else "mentioned"
+        met = _met(name, clues) if name in clues.given else "mentioned"
         is_named = bool({name.rpartition("_")[2] + ending for ending in ("", "s")} & words)
         # An option may be an ordinary word, such as "best", unless its parameter stands near.
         spelled = (words if is_named else marked) & {*clues.options.get(name, ())} - {"auto"}
@@ -84,6 +89,30 @@ def _settings(entry: Entry, clues: Clues) -> list[Condition]:
         elif spelled - in_effect:  # one parameter's documentation quotes another's options
             conditions.append("unmet" if (spelled - in_effect) & marked else "doubtful")
     return conditions
+
+
+def _met(name: str, clues: Clues) -> Condition:
+    """What the script chose says little if the change is there without it too."""
+    return "chosen" if clues.needs.get(name, True) else "mentioned"
+
+
+def _bounds(entry: Entry, clues: Clues) -> list[Condition]:
+    """As in `n_init > 1`."""
+    conditions: list[Condition] = []
+    for name, order, bound in _BOUND.findall(entry.text):
+        value = clues.parameters.get(name)
+        if isinstance(value, int | float) and value >= 0:  # -1 stands for "all"
+            met = _met(name, clues) if name in clues.given else "mentioned"
+            conditions.append(met if _ORDERS[order](value, float(bound)) else "doubtful")
+    return conditions
+
+
+def _defaults(entry: Entry, clues: Clues) -> list[Condition]:
+    """A new default does nothing to a call that passes the parameter."""
+    names = [*_DEFAULT.findall(entry.text), *_NEW_DEFAULT.findall(entry.text)]
+    if clues.given.keys().isdisjoint(names):
+        return []
+    return ["doubtful" if " and " in entry.opening.prose else "unmet"]  # it may tell of more
 
 
 def _is_value(text: str, value: object) -> bool:
@@ -111,7 +140,7 @@ def _methods(entry: Entry, clues: Clues) -> list[Condition]:
         return []
     halves = {method.removeprefix("fit_") for method in clues.methods}  # as of `fit_transform`
     if (named - {"fit"}) & (clues.methods | halves | clues.callers):
-        return ["chosen"]
+        return ["output"]
     if named & (clues.methods | clues.ran):
         return []
     # A fit that differs is noticed before the method in which upstream saw it.
@@ -127,9 +156,12 @@ def _parameters(entry: Entry, clues: Clues) -> list[Condition]:
         if name in entry.quoted
         or ("_" in name and re.search(rf"\b{name.replace('_', '[_ ]')}\b", text))
     }
-    named -= {"random_state", "sample_weight", *(name for name, *_ in _SETTING.findall(text))}
+    named -= {name for pattern in (_SETTING, _BOUND) for name, *_ in pattern.findall(text)}
+    named -= {"random_state", "sample_weight"}
     if passed := named.intersection(clues.given):
-        return ["mentioned" for _ in passed]
+        # An option counts as chosen only by its value.
+        needed = {n for n in passed if clues.needs.get(n) and not clues.is_option(n)}
+        return ["chosen" if name in needed else "mentioned" for name in passed]
     values = [clues.parameters[name] for name in named]
     if not values or any(value is not None and value is not False for value in values):
         return []
@@ -137,20 +169,18 @@ def _parameters(entry: Entry, clues: Clues) -> list[Condition]:
 
 
 def _traits(entry: Entry, clues: Clues) -> list[Condition]:
-    named = _traits_in(entry.text)
+    named = traits_in(entry.text)
     if clues.traits is None or not named:
         return []
-    if named & clues.traits:
-        return ["chosen"]
+    if met := {_met(trait, clues) for trait in named & clues.traits}:
+        return ["chosen" if "chosen" in met else "mentioned"]
     # To handle one kind of input, upstream may knowingly change the results of all.
-    is_edited = named <= _traits_in(clues.changed_code)
+    if named <= traits_in(" ".join(_EVEN_WITHOUT.findall(entry.text))):
+        return []
+    is_edited = named <= traits_in(clues.changed_code)
     if entry.changes_models:
         return [] if is_edited else ["doubtful"]
     return ["doubtful" if is_edited or "dense" in entry.words else "unmet"]
-
-
-def _traits_in(text: str) -> set[str]:
-    return {trait for trait, words in _TRAITS.items() if re.search(words, text, re.IGNORECASE)}
 
 
 def _attributes(entry: Entry, clues: Clues) -> list[Condition]:
@@ -160,5 +190,14 @@ def _attributes(entry: Entry, clues: Clues) -> list[Condition]:
         return []
     if named & (clues.attributes | clues.callers):
         changed = {name for name in clues.attributes if name.endswith("_")}
-        return ["chosen"] if 2 * len(named & changed) >= len(changed) else ["doubtful"]
+        return ["output"] if 2 * len(named & changed) >= len(changed) else ["doubtful"]
     return [] if named & set(re.findall(r"\w+", clues.changed_code)) else ["doubtful"]
+
+
+def _symptoms(entry: Entry, clues: Clues) -> list[Condition]:
+    if clues.symptoms is None:
+        return []
+    if clues.symptoms & symptoms_in(entry.prose):
+        return ["symptom"]
+    # After a fit that differs, the NaN may be still to come.
+    return ["doubtful"] if GAVE_NAN.search(entry.prose) and clues.methods != {"fit"} else []

@@ -8,13 +8,13 @@ from harness.errors import WorkError
 from harness.explain.budget import OutOfTimeError
 from harness.explain.lab import Lab, Setup
 from harness.explain.upstream import archive, changelog, clues
-from harness.explain.upstream.choice import choose
+from harness.explain.upstream.choice import choose, nearest
 from harness.explain.upstream.example import example_script
 from harness.explain.upstream.function import Located, locate
 from harness.explain.upstream.sides import Sides
 from harness.explain.upstream.signs import candidates
 from harness.probe.capture.targets import FITS
-from harness.records.upstream import Upstream
+from harness.records.upstream import NearEntry, Upstream
 from harness.releases.release import PROJECT
 
 
@@ -74,7 +74,10 @@ def _add_entry(upstream: Upstream, sides: Sides, located: Located, within: str) 
     if entries is None:
         return
     known = clues.gather(sides, located, within)
-    upstream.mention, entry = choose(candidates(entries, known), known)
+    found = candidates(entries, known)
+    upstream.mention, entry = choose(found)
+    if upstream.mention == "unclear":
+        upstream.nearest = [NearEntry(each.pull_requests, each.text) for each in nearest(found)]
     if upstream.mention == "absent" and not located.new:
         upstream.mention = "unclear"  # an entry may name a helper that was not seen to run
     if entry is not None:

@@ -7,6 +7,7 @@ pull request to the full entry further down.
 from collections.abc import Sequence
 
 from harness.explain.upstream.changelog import Entry
+from harness.explain.upstream.topics import topic_of
 from harness.explain.upstream.words import Vocabulary, stems
 
 _OWN_WORDS = 8  # a line with fewer words only points to the entry
@@ -36,7 +37,7 @@ def pointed_to(notice: Entry, entries: Sequence[Entry], near: Sequence[Entry]) -
     related = list(dict.fromkeys([*_related(notice, entries), *near]))
     alike = [entry for entry in related if _is_of_kind(entry, notice)]
     # What is announced as a fix is sometimes listed as an enhancement.
-    could_be_it = any(entry.may_move_results or not notice.is_fix for entry in alike)
+    could_be_it = any(topic_of(entry) == "results" or not notice.is_fix for entry in alike)
     return alike if could_be_it else related
 
 

@@ -13,11 +13,13 @@ Scope = Literal[
     "shared",  # it names a class that shares the code, what made the call, or the whole package
     "remote",  # it names code that ran, but does not lead to the change
 ]
+_EVERYONES = re.compile(r"BaseEstimator|\w+Mixin")  # nearly every call runs these
 
 
 def scope_of(entry: Entry, clues: Clues) -> Scope | None:
     """Return how directly the entry names the changed code, or None if it is about other code."""
     named = names_in(entry) - {clues.package}
+    named = {name for name in named if not _EVERYONES.fullmatch(name)}
     # A class and its function, such as `KMeans` and `k_means`, are one thing to a changelog.
     is_called = _folded(clues.subject) in map(_folded, named) or clues.subject in entry.words
     if is_called or named & clues.callers:
@@ -29,6 +31,11 @@ def scope_of(entry: Entry, clues: Clues) -> Scope | None:
     if named & clues.ran:
         return "remote" if clues.functions else "shared"
     return None
+
+
+def is_listed_elsewhere(entry: Entry, clues: Clues) -> bool:
+    """An entry under another package names the class only in passing."""
+    return bool(entry.module) and entry.module not in _packages(clues)
 
 
 def names_in(entry: Entry) -> set[str]:
@@ -43,7 +50,7 @@ def is_code(word: str) -> bool:
 
 
 def _covers_package(entry: Entry, clues: Clues) -> bool:
-    packages = {clues.package, *(name.split(":")[0].split(".")[1] for name in clues.functions)}
+    packages = _packages(clues)
     if not entry.references:
         # Under "Changed models", an entry has no package but in its words.
         homes = stems(" ".join(name.partition(":")[0] for name in clues.functions) or clues.package)
@@ -53,6 +60,10 @@ def _covers_package(entry: Entry, clues: Clues) -> bool:
     # As in "all tree-based models, such as ...".
     families = re.findall(r"\b(\w+)[- ]based\b", entry.text.lower())
     return bool(packages & {*modules, *families})
+
+
+def _packages(clues: Clues) -> set[str]:
+    return {clues.package, *(name.split(":")[0].split(".")[1] for name in clues.functions)}
 
 
 def _folded(name: str) -> str:

@@ -7,13 +7,16 @@ from dataclasses import dataclass, field
 from harness.explain.upstream.changelog import Entry
 from harness.explain.upstream.clues import Clues
 from harness.explain.upstream.conditions import conditions_of
+from harness.explain.upstream.needs import misses_needs
 from harness.explain.upstream.notices import is_pointer, own_words, pointed_to, repeated_by
-from harness.explain.upstream.scope import Scope, is_code, scope_of
+from harness.explain.upstream.scope import Scope, is_code, is_listed_elsewhere, scope_of
+from harness.explain.upstream.topics import topic_of
 from harness.explain.upstream.words import Vocabulary, stems
 from harness.probe.capture.targets import METHODS
 from harness.probe.upstream.releases import short_name
 
 _MOST = 2  # signs of one kind; more of them say the same thing again
+_LENT = {"announced", "chosen", "output", "symptom", "function", "changed names", "changed words"}
 
 
 @dataclass
@@ -38,7 +41,19 @@ def candidates(entries: Sequence[Entry], clues: Clues) -> list[Candidate]:
                 (_join if repeated else _point)(notice, found[entry])
         if is_pointer(notice.entry) or (repeated and not notice.entry.pull_requests):
             del found[notice.entry]
-    return [each for each in found.values() if each.scope]
+    return [_settled(each, clues) for each in found.values() if each.scope]
+
+
+def _settled(candidate: Candidate, clues: Clues) -> Candidate:
+    """Add and drop the signs that depend on what the notices lent."""
+    signs = candidate.signs
+    if "announced" in signs:  # that it moves results is then no news
+        signs.pop("fix", None)
+    # Related classes have the same settings, so for them the changed lines decide, if known.
+    fits_code = {"cited", "function", "changed names"} & set(signs)
+    if candidate.scope == "shared" and clues.changed_code and not fits_code:
+        signs["other lines"] = max(1 - signs.get("changed words", 0), 0)
+    return candidate
 
 
 def _candidate(entry: Entry, clues: Clues, vocabulary: Vocabulary) -> Candidate:
@@ -46,8 +61,8 @@ def _candidate(entry: Entry, clues: Clues, vocabulary: Vocabulary) -> Candidate:
     scope = scope_of(entry, clues)
     if scope is None and "chosen" in signs and entry.module == clues.package:
         scope = "remote"
-    # Words in common only tell fitting entries apart. They rescue none.
-    if scope in ("own", "shared") and not (signs["no results"] or "unmet" in signs):
+    # A condition may be misread, so an entry that fails one can still stand in another's way.
+    if scope in ("own", "shared") and "no results" not in signs:
         signs |= _code_words(entry, clues, vocabulary)
     return Candidate(entry, scope, {kind: float(count) for kind, count in signs.items() if count})
 
@@ -56,10 +71,10 @@ def _join(notice: Candidate, full: Candidate) -> None:
     """Give an entry what speaks for the line under "Changed models" that repeats it."""
     if notice.scope == "own" or full.scope is None:
         full.scope = notice.scope
-    full.signs.pop("no results", None)
-    for kind in ("announced", "chosen", "mentioned", "function", "changed words"):
-        if kind in notice.signs:
-            full.signs[kind] = max(full.signs.get(kind, 0), notice.signs[kind])
+    for kind in {"no results", "addition", "unstated"} - set(notice.signs):
+        full.signs.pop(kind, None)
+    for kind in _LENT.intersection(notice.signs):
+        full.signs[kind] = max(full.signs.get(kind, 0), notice.signs[kind])
 
 
 def _point(notice: Candidate, full: Candidate) -> None:
@@ -75,19 +90,22 @@ def _point(notice: Candidate, full: Candidate) -> None:
         full.scope = "shared"
     full.scope = full.scope or "remote"
     if not notice.entry.is_fix and not full.entry.is_fix:
-        full.signs.pop("no results", None)  # upstream says that a speed-up moves numbers too
+        full.signs.pop("addition", None)  # upstream says that a speed-up moves numbers too
 
 
 def _signs(entry: Entry, clues: Clues) -> dict[str, float]:
     conditions = conditions_of(entry, clues)
+    topic = topic_of(entry)
     cited = {int(number) for number in re.findall(r"[#/](\d{4,})\b", clues.changed_code)}
     return {
         **{kind: min(conditions.count(kind), _MOST) for kind in conditions},
+        "unstated": misses_needs(entry, clues),
         "announced": entry.changes_models,
         "function": any(_names_function(entry, name, clues) for name in clues.functions),
         "cited": bool(cited & entry.numbers),
-        "results": entry.speaks_of_results,
-        "no results": not entry.may_move_results,
+        "fix": entry.is_fix,
+        topic: topic != "results",
+        "elsewhere": is_listed_elsewhere(entry, clues),
     }
 
 
@@ -99,7 +117,10 @@ def _code_words(entry: Entry, clues: Clues, vocabulary: Vocabulary) -> dict[str,
     idle = stems(clues.idle_code) - changed - stems(clues.subject)
     in_changed, in_idle = (vocabulary.overlap(own_words(entry), code) for code in (changed, idle))
     surplus = in_idle - in_changed  # under one rare word, it is chance
+    names = (entry.quoted | {word for word in entry.words if "_" in word}) - {clues.subject}
+    names -= {part for target in entry.references for part in target.split(".")}
     return {
+        "changed names": not names.isdisjoint(re.findall(r"\w+", clues.changed_code)),
         "changed words": min(in_changed, _MOST),
         "idle words": min(surplus, _MOST) if surplus >= 1 else 0,
     }

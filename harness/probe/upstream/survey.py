@@ -9,11 +9,11 @@ import re
 import warnings
 from typing import Any, Dict, List, Tuple
 
-from . import traits
+from . import ablation, traits
 from .compiled import CompiledCalls, first_to_differ
 from .narrowing import source_lines
 from .releases import Release, bare_name, constructors, counterparts
-from .repeating import RepeatableCall, Result, agree
+from .repeating import RepeatableCall, Result, agree, symptoms
 from .search import Search, is_plumbing
 from .swaps import Swap, Swapper
 from .tracing import Trace
@@ -68,6 +68,7 @@ class Survey:
             },
             "compiled": compiled.calls,
             "result": result,
+            "without": ablation.results_without(self._call),
             **traits.of_call(self._call),
         }
 
@@ -77,7 +78,11 @@ class Survey:
         if not wanted:
             return {}
         compiled = first_to_differ(former["compiled"], answer["compiled"])
-        found: Answer = {"compiled_call": compiled and compiled["name"]}
+        found: Answer = {
+            "compiled_call": compiled and compiled["name"],
+            "needs": ablation.needs(former["without"], answer["without"], wanted),
+            "symptoms": symptoms(wanted, answer["result"]),
+        }
         try:
             old = Release.imported_from(former["folder"], former["modules"])
         except Exception:  # it was built for another Python or NumPy

@@ -12,6 +12,7 @@ from .repeating import RepeatableCall
 
 _MOST_CLASSES = 50
 _LONGEST_TUPLE = 4
+_DATA_NAME = re.compile(r"[XYy](_\w+)?|labels_\w+|sample_weight")  # however short the list is
 
 
 def of_call(call: RepeatableCall) -> Dict[str, Any]:
@@ -27,7 +28,9 @@ def of_call(call: RepeatableCall) -> Dict[str, Any]:
             for i, value in enumerate(given)
         ] + [{"name": name, "is_keyword": True, "value": value} for name, value in kwargs.items()]
         for each in listed:
-            each["value"] = describe(each["value"], documented)
+            value = each["value"]
+            is_data = isinstance(value, list) and _DATA_NAME.fullmatch(each["name"])
+            each["value"] = {"data": _of_data(value)} if is_data else describe(value, documented)
         steps.append({"method": method, "arguments": listed})
     method, args, _ = call.steps[0]
     return {
@@ -101,6 +104,13 @@ def _of_data(value: Any) -> Dict[str, Any]:
         classes = min(distinct, 3) if distinct <= _MOST_CLASSES else None
     if cells.dtype.kind in "fi" and cells.size and not (cells < 0).any():
         traits.append("positive")
+    if not is_sparse and cells.size and dimensions and (cells == cells[0]).all(axis=0).any():
+        traits.append("constant")  # a target, or one of the columns
+    shape = value.shape if is_sparse else cells.shape
+    if dimensions == 2 and shape[1] == 1:
+        traits.append("one column")
+    if dimensions == 2 and shape[1] > shape[0]:
+        traits.append("wide")
     return {
         "dimensions": dimensions,
         "type": arrays.type_name(cells),

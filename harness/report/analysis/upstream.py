@@ -3,7 +3,7 @@
 import math
 
 from harness.records import key_of
-from harness.records.upstream import FEWEST_SEEDS, Reseeding, SeededValue, Upstream
+from harness.records.upstream import FEWEST_SEEDS, NearEntry, Reseeding, SeededValue, Upstream
 from harness.text import listing, one_line
 
 _PULL_REQUESTS = "https://github.com/scikit-learn/scikit-learn/pull/"
@@ -14,14 +14,18 @@ def upstream_lines(upstream: Upstream | None, reseeding: Reseeding | None) -> li
     lines = []
     if upstream is not None:
         lines += [("Function", _function(upstream)), ("Changelog", _entry(upstream))]
+        lines += [("Candidate", _candidate(each)) for each in upstream.nearest]
     lines += [("Seeds", sentence) for sentence in reseeding_sentences(reseeding)]
     return [(label, text) for label, text in lines if text]
 
 
 def pull_request_links(upstream: Upstream | None) -> list[tuple[str, str]]:
-    """Return the name and the address of each likely pull request."""
-    numbers = upstream.pull_requests if upstream else []
-    return [(f"Pull request {number}", f"{_PULL_REQUESTS}{number}") for number in numbers]
+    """Return the name and the address of each pull request that is likely, or a candidate."""
+    if upstream is None:
+        return []
+    named = [("Pull request", number) for number in upstream.pull_requests]
+    named += [("Candidate", number) for each in upstream.nearest for number in each.pull_requests]
+    return [(f"{kind} {number}", f"{_PULL_REQUESTS}{number}") for kind, number in named]
 
 
 def _function(upstream: Upstream) -> str:
@@ -36,11 +40,9 @@ def _function(upstream: Upstream) -> str:
 
 def _entry(upstream: Upstream) -> str:
     if upstream.mention == "likely":
-        numbers = listing([str(number) for number in upstream.pull_requests])
-        which = f"pull request{'s' * (len(upstream.pull_requests) > 1)} {numbers}"
         kind = "a fix" if upstream.is_fix else "not called a fix"
         entry = one_line(upstream.changelog, 600)
-        return f'Likely {which if numbers else "this entry"}, {kind}: "{entry}"'
+        return f'Likely {_which(upstream.pull_requests)}, {kind}: "{entry}"'
     if upstream.mention is None:
         return ""
     sentence = {
@@ -49,6 +51,16 @@ def _entry(upstream: Upstream) -> str:
     }[upstream.mention]
     has_script = " The report has a script that shows it on made-up data."
     return sentence + (has_script if upstream.script else "")
+
+
+def _candidate(entry: NearEntry) -> str:
+    return f'Not chosen, {_which(entry.pull_requests)}: "{one_line(entry.changelog, 240)}"'
+
+
+def _which(numbers: list[int]) -> str:
+    if not numbers:
+        return "this entry"
+    return f"pull request{'s' * (len(numbers) > 1)} {listing([str(each) for each in numbers])}"
 
 
 def reseeding_sentences(reseeding: Reseeding | None) -> list[str]:

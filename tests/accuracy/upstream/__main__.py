@@ -1,6 +1,6 @@
 """Score `causes[].upstream` on changes that the changelogs tell of.
 
-    python -m tests.accuracy.upstream [--set known|fixes] [CASE...]
+    python -m tests.accuracy.upstream [--set known|fixes|further] [CASE...]
 
 A case is a few lines after `DATA`, two `releases`, the `pull_requests` that made the change, and
 the `functions` in which they made it. The labels are model-labelled, from the changelog and the
@@ -61,6 +61,10 @@ def score(case, causes):
         marks.append("another's pull request")
     elif cited:
         marks.append("own pull request")
+    nearest = [entry for each in found for entry in each.get("nearest", ())]
+    near = {number for entry in nearest for number in entry["pull_requests"]}
+    if not cited and near.intersection(case["pull_requests"]):
+        marks.append("own among the nearest")
     named = [
         [each["function"], *each.get("together_with", ())] for each in found if "function" in each
     ]

@@ -15,7 +15,7 @@ from packaging.version import Version
 
 from harness.explain.upstream.archive import changelog_of
 from harness.explain.upstream.changelog import entries_between
-from harness.explain.upstream.choice import WEIGHTS, choose
+from harness.explain.upstream.choice import WEIGHTS, choose, nearest
 from harness.explain.upstream.signs import candidates
 from tests.accuracy.upstream import recording
 from tests.accuracy.upstream.cases import SETS, read_cases
@@ -29,8 +29,17 @@ def entries_of(old, new):
     return entries_between(changelog_of(Version(new)), Version(old), Version(new))
 
 
-def outcome(found, clues, own, weights=WEIGHTS):
-    _, entry = choose(found, clues, weights)
+def trials_of(title):
+    """Yield each recorded case with its pull requests, its candidates, and those without them."""
+    for name, case in read_cases(title).items():
+        if (recorded := recording.read(name)) is not None:
+            own, entries = set(case["pull_requests"]), entries_of(recorded.old, recorded.new)
+            others = [entry for entry in entries if own.isdisjoint(entry.pull_requests)]
+            yield name, own, candidates(entries, recorded.clues), candidates(others, recorded.clues)
+
+
+def outcome(found, own, weights=WEIGHTS):
+    _, entry = choose(found, weights)
     if entry is None or not entry.pull_requests:
         return "none"
     return "own" if own.intersection(entry.pull_requests) else "another's"
@@ -43,16 +52,12 @@ def rescore(title):
         {kind: generator.uniform(1 - SPREAD, 1 + SPREAD) * each for kind, each in WEIGHTS.items()}
         for _ in range(TRIALS)
     ]
-    for name, case in read_cases(title).items():
-        if (recorded := recording.read(name)) is None:
-            continue
-        own, entries = set(case["pull_requests"]), entries_of(recorded.old, recorded.new)
-        clues = recorded.clues
-        found = candidates(entries, clues)
-        others = [entry for entry in entries if own.isdisjoint(entry.pull_requests)]
-        plain[result := outcome(found, clues, own)] += 1
-        perturbed.update(outcome(found, clues, own, weights) for weights in trials)
-        without_own[outcome(candidates(others, clues), clues, own)] += 1
+    for name, own, found, others in trials_of(title):
+        plain[result := outcome(found, own)] += 1
+        if result == "none" and any(own.intersection(e.pull_requests) for e in nearest(found)):
+            plain["own among the nearest"] += 1
+        perturbed.update(outcome(found, own, weights) for weights in trials)
+        without_own[outcome(others, own)] += 1
         if result != "own":
             print(f"{name:28} {result}")
     means = {result: round(count / TRIALS, 2) for result, count in perturbed.items()}
