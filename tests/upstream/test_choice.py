@@ -253,3 +253,23 @@ def test_the_nearest_entries_are_few_and_each_of_another_change():
     entries = [fix(number, f"{BLOB} gave wrong labels.") for number in (141, 142, 143)]
     again = fix(101, f"{BLOB} gave a wrong radius.")
     assert near([ELSEWHERE, again, *entries, QUICK]) == [[101], [141], [142]]
+
+
+@pytest.mark.parametrize("spelled", ["blob models", "`cluster.BlobMo*`"])
+def test_a_class_may_be_named_in_plain_words_or_with_a_star(spelled):
+    assert chosen([fix(144, f"Rows were dropped in {spelled}.")]) == [144]
+    assert chosen([fix(144, f"Rows were dropped in {spelled.replace('ob', 'ip')}.")]) == "unclear"
+
+
+@pytest.mark.parametrize(
+    "method", [f"Method `row_path` of {BLOB}", ":meth:`cluster.BlobModel.row_path`"]
+)
+def test_an_entry_about_any_method_that_did_not_run_is_not_chosen(method):
+    entries = [fix(145, f"{method} dropped rows.")]
+    assert chosen(entries) == "unclear"
+    assert chosen(entries, replace(CLUES, ran=CLUES.ran | {"row_path"})) == [145]
+
+
+def test_a_value_that_the_class_sets_is_no_condition():
+    clues = replace(CLUES, parameters={"share": 0.1}, given={"share": 0.1})
+    assert chosen([fix(146, f"{BLOB} now sets `share = 1` for few rows.")], clues) == [146]

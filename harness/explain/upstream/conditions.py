@@ -32,6 +32,9 @@ _QUOTED = re.compile(r"""["']([\w+-]+)["']""")
 # As in "the ARPACK solver", whichever of the two words the parameter has.
 _SOLVER = re.compile(r"([\w+-]+) (?:solver|algorithm)")
 _EVEN_WITHOUT = re.compile(r"\b(?:even|also|and|or) (?:(?:when|if) not?|without)\b[^.,]*")
+_SETS = re.compile(r"\bsets \w+ ?=")  # what the code does, and no condition
+# A method that is not among the recorded ones. A fitted attribute ends in an underscore.
+_METHOD = re.compile(r"\b[Mm]ethod ([a-z]+_\w*[a-z])\b|\b[A-Z]\w+\.([a-z]+_\w*[a-z])\b")
 _NEW_DEFAULT = re.compile(r"\b(\w+) ?= ?\S+ by default")
 _DEFAULT = re.compile(r"\bdefault (?:values? )?(?:of|for) (?:the )?(?:parameter )?(\w+)")
 
@@ -65,7 +68,7 @@ def _settings(entry: Entry, clues: Clues) -> list[Condition]:
     """For each parameter whose values the entry spells out, whether one of them is in effect."""
     text = entry.text
     stated: dict[str, set[str]] = {}
-    for name, value, others in _SETTING.findall(_NEW_DEFAULT.sub("", text)):
+    for name, value, others in _SETTING.findall(_SETS.sub("", _NEW_DEFAULT.sub("", text))):
         stated.setdefault(name, set()).update([value, *_QUOTED.findall(others)])
     marked = {*_QUOTED.findall(text), *_SOLVER.findall(text.lower())}
     words = set(re.findall(r"[\w+-]+", text.lower()))
@@ -136,6 +139,7 @@ def _methods(entry: Entry, clues: Clues) -> list[Condition]:
     """Whether the methods that the entry is about were called, if it is about some."""
     linked = {target.rpartition(".")[2] for target in entry.references}
     named = set(METHODS) & (linked | entry.quoted | {w for w in entry.words if is_code(w)})
+    named |= {name for found in _METHOD.findall(entry.text) for name in found if name}
     if not named or named == {"fit"}:
         return []
     halves = {method.removeprefix("fit_") for method in clues.methods}  # as of `fit_transform`

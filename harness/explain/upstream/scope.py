@@ -24,7 +24,7 @@ def scope_of(entry: Entry, clues: Clues) -> Scope | None:
     is_called = _folded(clues.subject) in map(_folded, named) or clues.subject in entry.words
     if is_called or named & clues.callers:
         return "own"
-    if named & clues.heirs & clues.ran:
+    if named & clues.heirs & clues.ran or _spells_subject(entry, clues):
         return "own"
     if named & {clues.within, *clues.heirs} or _covers_package(entry, clues):
         return "shared"
@@ -47,6 +47,15 @@ def names_in(entry: Entry) -> set[str]:
 
 def is_code(word: str) -> bool:
     return "_" in word or any(letter.isupper() for letter in word[1:])
+
+
+def _spells_subject(entry: Entry, clues: Clues) -> bool:
+    """As in "decision trees" or `DecisionTree*`, for `DecisionTreeRegressor`."""
+    if any(clues.subject.startswith(start) for start in re.findall(r"([A-Z]\w+)\*", entry.source)):
+        return True
+    words = re.findall(r"[A-Z][a-z]+", clues.subject)[:2]
+    is_general = entry.module == clues.package and not entry.references
+    return is_general and len(words) == 2 and " ".join(words).lower() in entry.prose.lower()
 
 
 def _covers_package(entry: Entry, clues: Clues) -> bool:
