@@ -5,6 +5,7 @@ import json
 import pytest
 
 from harness.explain.editing import configuration
+from harness.explain.editing.arguments import CallChange
 from harness.explain.editing.changes import InCode
 from harness.explain.editing.keys import DropKey, RenameKey, Respell
 from harness.explain.editing.patterns import Pattern
@@ -167,3 +168,8 @@ def test_a_helper_has_two_blank_lines_on_each_side(tmp_path, gap, newline):
     scenario = edited(tmp_path, text.replace("\n", newline), change)
     expected = "import os\n\n\ndef g(x):\n    return x\n\n\ng(1)\n"
     assert scenario.edits["a.py"] == expected.replace("\n", newline)
+
+
+def test_a_change_that_would_make_a_call_invalid_is_not_made():
+    assert CallChange(name_positional=["", "X"]).apply("f(a, b)") == "f(a, X=b)"
+    assert CallChange(name_positional=["", "X"]).apply("f(a, b, c)") == "f(a, b, c)"

@@ -20,6 +20,7 @@ class CallChange:
     callee: str = ""
 
     def apply(self, source: str) -> str:
+        """Return the changed call, or `source` if the change would make it invalid Python."""
         import libcst as cst  # slow to import, and most runs edit nothing
 
         # In brackets, as it may have been: a call can then break its line before a dot.
@@ -53,7 +54,10 @@ class CallChange:
             else:
                 arguments.append(cst.Arg(text(value), cst.Name(name), tight))
         arguments = [argument for argument in arguments if _keyword(argument) not in self.drop]
-        changed = _with_arguments(call, arguments)
+        try:
+            changed = _with_arguments(call, arguments)
+        except cst.CSTValidationError:
+            return source
         if self.callee:
             changed = changed.with_changes(func=text(self.callee))
         result = cst.Module([], default_newline=newline).code_for_node(changed)[1:-1]
