@@ -273,3 +273,11 @@ def test_an_entry_about_any_method_that_did_not_run_is_not_chosen(method):
 def test_a_value_that_the_class_sets_is_no_condition():
     clues = replace(CLUES, parameters={"share": 0.1}, given={"share": 0.1})
     assert chosen([fix(146, f"{BLOB} now sets `share = 1` for few rows.")], clues) == [146]
+
+
+def test_no_entry_is_chosen_over_one_that_fits_the_changed_lines_far_better():
+    plain = fix(120, f"{BLOB} gave incorrect centres.")
+    other = fix(121, f"{BLOB} kept negligible eigenvalues when `early_exit=True`.")
+    assert chosen([plain, other]) == [120]
+    edited = replace(CLUES, changed_code="negligible = eigenvalues < limit")
+    assert chosen([plain, other], edited) == "unclear"

@@ -33,6 +33,7 @@ WEIGHTS: Mapping[str, float] = {
 _CONCEIVABLE = 0.5  # below this score, an entry is not about the change
 _CONVINCING = 4.5  # below this, the change more likely has no entry
 _LEAD = 1.5  # over the best entry of another pull request
+_RARE_WORD = 1  # what a word counts that no other entry has
 _NEAREST = 3
 
 
@@ -45,7 +46,10 @@ def choose(
         return "absent", None
     best, *rivals = ranked
     points = score(best, weights)
-    stands_out = all(points - score(each, weights) >= _LEAD for each in rivals)
+    stands_out = all(
+        points - score(each, weights) >= _LEAD and not _fits_edits_better(each, best)
+        for each in rivals
+    )
     is_possible = best.scope != "remote" and "unmet" not in best.signs
     if is_possible and stands_out and points >= _CONVINCING:
         return "likely", best.entry
@@ -71,6 +75,12 @@ def _ranked(candidates: Sequence[Candidate], weights: Mapping[str, float]) -> li
         if score(each, weights) >= _CONCEIVABLE and all(_are_rivals(each, k) for k in kept):
             kept.append(each)
     return kept
+
+
+def _fits_edits_better(rival: Candidate, best: Candidate) -> bool:
+    """The edits were found by experiment, while what counts against the rival may be misread."""
+    ahead = rival.signs.get("changed words", 0) - best.signs.get("changed words", 0)
+    return ahead >= _RARE_WORD
 
 
 def _are_rivals(first: Candidate, second: Candidate) -> bool:
