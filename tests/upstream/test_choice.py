@@ -277,7 +277,7 @@ def test_a_value_that_the_class_sets_is_no_condition():
 
 def test_no_entry_is_chosen_over_one_that_fits_the_changed_lines_far_better():
     plain = fix(120, f"{BLOB} gave incorrect centres.")
-    other = fix(121, f"{BLOB} kept negligible eigenvalues when `early_exit=True`.")
+    other = fix(121, f"{BLOB} kept negligible eigenvalues if `early_exit=True`, `solver='exact'`.")
     assert chosen([plain, other]) == [120]
     edited = replace(CLUES, changed_code="negligible = eigenvalues < limit")
     assert chosen([plain, other], edited) == "unclear"

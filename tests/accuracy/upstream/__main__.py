@@ -1,6 +1,6 @@
 """Score `causes[].upstream` on changes that the changelogs tell of.
 
-    python -m tests.accuracy.upstream [--set known|fixes|further] [CASE...]
+    python -m tests.accuracy.upstream [--set known|fixes|further|blind] [CASE...]
 
 A case is a few lines after `DATA`, two `releases`, the `pull_requests` that made the change, and
 the `functions` in which they made it. The labels are model-labelled, from the changelog and the
