@@ -277,9 +277,10 @@ def test_what_follows_from_a_changed_fit_is_not_blamed_again(tmp_path):
         from sklearn.model_selection import GridSearchCV
 
         X, y = load_iris(return_X_y=True)
+        X = (X - X.mean(0)) / X.std(0)  # or where the fit stops depends on the processor
         search = GridSearchCV(LogisticRegression(max_iter=500), {"C": [1]}, cv=2).fit(X, y)
         pickle.loads(pickle.dumps(search)).predict_proba(X)
-        if search.best_estimator_.coef_[1, 0] > 0.535:  # 0.5343 on 1.3.2, 0.5354 on 1.4.0
+        if search.best_estimator_.coef_[1, 0] > 0.589:  # 0.5878 on 1.3.2, 0.5899 on 1.4.0
             raise ValueError("the quality gate failed")
     """
     write(tmp_path, "gate.py", script)
