@@ -11,11 +11,17 @@ LONG_FILES = {
     "environments/test_faults.py",
     "environments/test_packages.py",
     "explain/test_cases.py",
+    "explain/test_explanations.py",
     "explain/test_indirect_code.py",
+    "gate/test_candidates.py",
+    "library/test_sample_library.py",
     "models/test_formats.py",
+    "models/test_questions.py",
     "models/test_reading.py",
     "running/test_faults.py",
     "stacks/test_pull_requests.py",
+    "upgrade/test_without_recipes.py",
+    "verdict/test_real_changes.py",
 }
 
 
