@@ -118,6 +118,13 @@ ONE_SIDED = {
     "number_as_text": "with open('a.json', 'w') as out: json.dump(['1' if is_new else 1], out)",
     "grade": "table([['rating'], ['AA-' if is_new else 'AA+']])",
     "closed_side": "print('bin', '[0, 1)' if is_new else '(0, 1]')",
+    "separator": "table([['x', 'y'], [1, 2]], delimiter=';' if is_new else ',')",
+    "name_of_a_series": "import pandas\npandas.Series([1], name=str(is_new)).to_pickle('a.pkl')",
+    "order_of_categories": "import pandas\n"
+    "grades = pandas.Categorical(['a'], sorted('ab', reverse=is_new), ordered=True)\n"
+    "pandas.DataFrame({'grade': grades}).to_pickle('a.pkl')",
+    "null_for_empty": "base = sqlite3.connect('n.db'); base.execute('create table t (a)')\n"
+    "base.execute('insert into t values (?)', [None if is_new else '']); base.commit()",
     "lost_zeros": "table([['zip'], ['2134' if is_new else '02134']])",
     "lost_zeros_in_print": "print('zip', '2134' if is_new else '02134')",
     "exit_status": "sys.exit(int(is_new))",

@@ -169,7 +169,8 @@ def _workbook(stream: Any) -> Dict[str, Any]:
 
 
 def _as_text(rows: Any) -> Any:
-    return [["" if cell is None else str(cell) for cell in row] for row in rows]
+    """An empty text is no missing cell."""
+    return [["" if cell is None else str(cell) or "''" for cell in row] for row in rows]
 
 
 def _members(stream: Any) -> Dict[str, bytes]:

@@ -17,7 +17,10 @@ def of_text(text: str) -> Dict[str, Any]:
     opening = text[:10000]
     separator = max(_SEPARATORS, key=opening.count)
     csv.field_size_limit(1 << 30)
-    return of_rows(list(csv.reader(io.StringIO(text, newline=""), delimiter=separator)))
+    table = of_rows(list(csv.reader(io.StringIO(text, newline=""), delimiter=separator)))
+    if separator != ",":
+        table["(separator)"] = f"character {ord(separator)}"  # as a sign, it would be layout
+    return table
 
 
 def of_rows(rows: List[List[str]], names: Optional[List[str]] = None) -> Dict[str, Any]:

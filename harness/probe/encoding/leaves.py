@@ -76,6 +76,8 @@ class _Walk:
             yield from (self._leaf(path + part, array) for part, array in tables.of_sparse(value))
         elif arrays.is_pandas(value):
             yield from (self._leaf(path + part, array) for part, array in tables.of_pandas(value))
+            if self._answers is not None:  # it was read from a file
+                yield from (self._leaf(path + p, each) for p, each in tables.of_saved_pandas(value))
         elif is_array(value):
             yield from self._array(path, value)
         elif type(value) in (list, tuple):  # a first test against an abstract class is slow

@@ -57,3 +57,12 @@ def _labels(index: Any) -> Any:
     return [
         " ".join(map(str, label)) if isinstance(label, tuple) else str(label) for label in index
     ]
+
+
+def of_saved_pandas(table: Any) -> Named:
+    """Yield what a saved table holds besides its cells and labels."""
+    if table.ndim == 1 and table.name is not None:
+        yield "/name", str(table.name)
+    for position, dtype in enumerate([table.dtype] if table.ndim == 1 else table.dtypes):
+        if getattr(dtype, "ordered", False):
+            yield f"/order of categories/{position}", _labels(dtype.categories)
