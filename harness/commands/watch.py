@@ -12,6 +12,7 @@ from harness.study.options import Options
 from harness.study.session import Session
 
 _POLL_SECONDS = 0.02
+_SAVING_SECONDS = 0.05  # between looks while files are still changing
 
 
 def watch(paths: Sequence[Path], options: Options, show: Callable[[Document, Path], None]) -> None:
@@ -47,4 +48,4 @@ def _wait_for_edit(session: Session) -> None:
     # An editor saves in several steps.
     time.sleep(0.01)
     while session.runner.refresh():
-        time.sleep(0.05)
+        time.sleep(_SAVING_SECONDS)

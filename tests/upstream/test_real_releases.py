@@ -110,11 +110,16 @@ def test_where_runs_have_effects_seeds_are_only_offered(tmp_path):
     assert "--seeds 10" in result.stdout
 
 
+def run_through(program, script, releases, folder):
+    """Run the script with a program that stands in for the `harness` command."""
+    command = [sys.executable, "-c", program, "run", script, "-r", releases]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    return Result(done.returncode, done.stdout, done.stderr, folder / "results")
+
+
 def test_an_unmentioned_change_gets_a_script_with_nothing_of_the_users(tmp_path):
     write(tmp_path, "private.py", PRIVATE)
-    command = [sys.executable, "-c", UNMENTIONED, "run", "private.py", "-r", "1.3.2,1.4.0"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    result = Result(done.returncode, done.stdout, done.stderr, tmp_path / "results")
+    result = run_through(UNMENTIONED, "private.py", "1.3.2,1.4.0", tmp_path)
     upstream = cause_in(result, "private")["upstream"]
     assert (upstream["mention"], upstream["function"]) == ("absent", "_logistic_regression_path")
     assert "pull_requests" not in upstream
@@ -130,15 +135,13 @@ def test_an_unmentioned_change_gets_a_script_with_nothing_of_the_users(tmp_path)
 
 def test_entries_that_fit_alike_are_only_candidates_everywhere(tmp_path):
     write(tmp_path, "folds.py", FOLDS)
-    command = [sys.executable, "-c", TWO_ENTRIES, "run", "folds.py", "-r", "0.21.3,0.22.0"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    result = Result(done.returncode, done.stdout, done.stderr, tmp_path / "results")
+    result = run_through(TWO_ENTRIES, "folds.py", "0.21.3,0.22.0", tmp_path)
     upstream = cause_in(result, "folds")["upstream"]
     assert upstream["mention"] == "unclear"
     assert [each["pull_requests"] for each in upstream["nearest"]] == [[101], [102]]
     assert upstream.keys().isdisjoint({"pull_requests", "changelog", "is_fix"})
     reports = [(result.out / f"report.{kind}").read_text("utf-8") for kind in ("md", "html")]
-    assert all("Not chosen, pull request 102" in text for text in (done.stdout, *reports))
+    assert all("Not chosen, pull request 102" in text for text in (result.stdout, *reports))
     assert all("/pull/102" in text for text in reports)
 
 
