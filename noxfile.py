@@ -18,6 +18,8 @@ nox.options.default_venv_backend = "none"
 nox.options.sessions = ["matrix"]
 HOST = ROOT / ".nox" / "host"
 PYTHON = HOST / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+CATALOGUE = Catalogue()
+SHIPPED = CATALOGUE.defaults_among(CATALOGUE.known)
 PARALLEL = ("-n", "auto", "--dist", "loadfile")
 
 
@@ -40,21 +42,23 @@ def run_module(session: nox.Session, *arguments: str, group: str | None = None) 
 @nox.session
 def matrix(session: nox.Session) -> None:
     """Run the bundled scenarios on the default releases, into results/."""
-    run_module(session, "harness", "run", "--saved-models", "--compact", *session.posargs)
+    options = "--saved-models", "--compact"
+    run_module(session, "harness", "run", "--bundled", *options, *session.posargs)
 
 
 @nox.session
-@nox.parametrize("version", [nox.param(r.version, id=r.version) for r in Catalogue().defaults()])
+@nox.parametrize("version", [nox.param(r.version, id=r.version) for r in SHIPPED])
 def release(session: nox.Session, version: str) -> None:
     """Run the bundled scenarios on one release."""
-    out = f".nox/results/{version}"
-    run_module(session, "harness", "run", "-r", exact_spec(version), "--out", out, *session.posargs)
+    options = "--bundled", "-r", exact_spec(version), "--out", f".nox/results/{version}"
+    run_module(session, "harness", "run", *options, *session.posargs)
 
 
 @nox.session
 def check(session: nox.Session) -> None:
     """Compare the newest release with the accepted one."""
-    run_module(session, "harness", "check", "--out", ".nox/results/check", *session.posargs)
+    options = "--bundled", "--out", ".nox/results/check"
+    run_module(session, "harness", "check", *options, *session.posargs)
 
 
 @nox.session

@@ -2,6 +2,7 @@
 
 import ast
 import graphlib
+from collections import Counter
 
 import pytest
 
@@ -10,8 +11,8 @@ from tests.support.cli import REPOSITORY
 LAYERS = [
     *("errors", "text", "cache", "probe", "records", "releases"),
     *("environments", "project", "stacks", "running"),
-    *("compare", "verdict", "timeline", "explain", "report", "study"),
-    *("gate", "library", "atlas", "models", "upgrade", "commands", "cli"),
+    *("compare", "verdict", "timeline", "explain", "library", "report", "study"),
+    *("gate", "atlas", "models", "upgrade", "commands", "cli"),
 ]
 PACKAGE = REPOSITORY / "harness"
 
@@ -54,3 +55,32 @@ def test_the_probe_has_no_import_circle():
     order = list(graphlib.TopologicalSorter(used).static_order())  # raises at a circle
     capture = PACKAGE / "probe" / "capture"
     assert order.index(capture / "recorder.py") < order.index(capture / "observer.py")
+
+
+def host_files():
+    return [
+        path for path in PACKAGE.rglob("*.py") if "probe" not in path.relative_to(PACKAGE).parts
+    ]
+
+
+def test_the_host_has_no_import_circle():
+    used = {}
+    for path in host_files():
+        modules = (n.module for n in ast.walk(ast.parse(path.read_bytes())) if _is_absolute(n))
+        used[path] = {REPOSITORY.joinpath(*name.split(".")).with_suffix(".py") for name in modules}
+    order = list(graphlib.TopologicalSorter(used).static_order())  # raises at a circle
+    assert order.index(PACKAGE / "errors.py") < order.index(PACKAGE / "study" / "pipeline.py")
+
+
+def _is_absolute(node):
+    return isinstance(node, ast.ImportFrom) and not node.level
+
+
+def test_a_class_name_has_one_meaning():
+    names = Counter(
+        node.name
+        for path in PACKAGE.rglob("*.py")
+        for node in ast.parse(path.read_bytes()).body
+        if isinstance(node, ast.ClassDef)
+    )
+    assert [name for name, count in names.items() if count > 1] == []

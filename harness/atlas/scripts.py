@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator, Sequence
 
-from harness.atlas.topics import METHODS, Home, Topic
+from harness.atlas.topics import METHODS, ImportPath, Topic
 from harness.atlas.usages import PARTS, Usage
 
 _OWN_NAMES = ("model", "splitter", "hasattr", "list")
@@ -25,7 +25,7 @@ def script(topic: Topic, usage: Usage) -> str:
     return "\n".join([*lines, "", body, ""])
 
 
-def _import(name: str, homes: Sequence[Home]) -> list[str]:
+def _import(name: str, homes: Sequence[ImportPath]) -> list[str]:
     """Return the lines that import it from its newest home, or else an earlier one."""
     (home, *earlier) = homes
     lines = [f"from sklearn.experimental import {home.switch}"] if home.switch else []

@@ -16,7 +16,7 @@ METHODS = ("predict", "predict_proba", "decision_function", "transform", "score_
 _METRIC_INPUTS = ("y_true", "y1", "labels_true", "X")
 
 
-class Home(Struct, array_like=True, frozen=True):
+class ImportPath(Struct, array_like=True, frozen=True):
     module: str
     switch: str  # the module of `sklearn.experimental` that must be imported first, if any
 
@@ -26,7 +26,7 @@ class Offer(Struct):
 
     name: str
     kind: Kind
-    home: Home
+    home: ImportPath
     role: str  # "classifier" or "regressor"; of a function, the module that defines it
     parameters: list[str]
     required: list[str]
@@ -52,7 +52,7 @@ class Topic:
         return self.offers[max(self.offers)]
 
     @property
-    def homes(self) -> list[Home]:
+    def homes(self) -> list[ImportPath]:
         """The places that it was imported from, the newest first."""
         return list(dict.fromkeys(offer.home for offer in reversed(self.offers.values())))
 

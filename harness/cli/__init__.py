@@ -2,13 +2,16 @@
 
 import argparse
 import atexit
+import contextlib
 import gc
 import importlib
 import io
 import os
 import signal
 import sys
+import traceback
 from collections.abc import Sequence
+from pathlib import Path
 
 from harness.errors import HarnessError
 from harness.text import printable
@@ -40,7 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     gc.set_threshold(200_000)  # records are many small objects with no cycles among them
     atexit.register(gc.freeze)  # or Python ends by collecting all of pandas
     try:
-        status: int = args.execute(args)
+        status = _execute(args)
         sys.stdout.flush()
     except HarnessError as error:
         return _fail(str(error), error.exit_status)
@@ -53,14 +56,37 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail(f"{error}. Check the path, its permissions and the free space.", 3)
     except Exception:
         # Python's own status would be 1, which means that a release changed something.
-        sys.excepthook(*sys.exc_info())
+        _warn(traceback.format_exc().rstrip())
         return _fail("This is a fault in the harness, and says nothing about any release.", 3)
     return status
 
 
+def _execute(args: argparse.Namespace) -> int:
+    """With `--json -`, standard output gets the document, and standard error all else."""
+    if str(getattr(args, "json_file", "")) not in ("-", "/dev/stdout"):
+        return int(args.execute(args))
+    import tempfile
+
+    with tempfile.TemporaryDirectory() as folder:
+        args.json_file = Path(folder, "document.json")
+        try:
+            with contextlib.redirect_stdout(sys.stderr):
+                return int(args.execute(args))
+        finally:
+            if args.json_file.exists():
+                sys.stdout.buffer.write(args.json_file.read_bytes())
+
+
 def _fail(message: str, status: int) -> int:
-    print(f"harness: {printable(message)}", file=sys.stderr)
+    _warn(f"harness: {message}")
     return status
+
+
+def _warn(text: str) -> None:
+    """An error may quote what a run said."""
+    from harness.report.privacy import for_terminal
+
+    print(printable(for_terminal(text)), file=sys.stderr)
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -8,11 +8,14 @@ from harness.errors import HarnessError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    shared.add_paths(parser, default="as in the settings, or else the bundled scenarios")
+    shared.add_paths(parser)
+    shared.add_bundled_option(parser)
     shared.add_running_options(parser, "BASELINE,TARGET (default: your pin and the newest release)")
     shared.add_project_options(parser)
     add = parser.add_argument
     add("--base", metavar="REF", help="the baseline is the code and pins at this git revision")
+    add("--data", type=Path, metavar="FILE", help="rows for the saved models (default: made up)")
+    add("--trust", action="store_true", help="load the saved models whatever code they refer to")
     add("--pre", action="store_true", help="the target may be a pre-release")
     source = parser.add_mutually_exclusive_group().add_argument
     source("--index", metavar="URL", help="take the target from this index")
@@ -29,11 +32,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     from harness.commands.check import CheckRequest, check
     from harness.gate import github
-    from harness.gate.sides import Source
+    from harness.gate.sides import CandidateSource
     from harness.gate.terminal import print_rulings
 
-    origin = Source(args.pre, args.index, args.wheel)
-    request = CheckRequest(origin, args.accepted, args.junit, args.fail_on_deprecation, args.base)
+    origin = CandidateSource(args.pre, args.index, args.wheel)
+    request = CheckRequest(
+        origin,
+        args.accepted,
+        args.junit,
+        args.fail_on_deprecation,
+        args.base,
+        args.data,
+        args.trust,
+    )
     try:
         with github.commands_paused():
             checked = check(args.paths, shared.options_from(args), request)

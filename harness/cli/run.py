@@ -5,11 +5,10 @@ import contextlib
 
 from harness.cli import shared
 
-_NOTHING_NAMED = "These are the bundled scenarios. Name your own scripts to run them."
-
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    shared.add_paths(parser, default="as in the settings, or else the bundled scenarios")
+    shared.add_paths(parser)
+    shared.add_bundled_option(parser)
     shared.add_running_options(parser, f"{shared.SPEC_HELP} (default: your pin and the newest)")
     shared.add_project_options(parser)
     shared.add_patch_option(parser)
@@ -17,14 +16,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--only", metavar="NAME", help="run only the scenario of this name")
     add("--watch", action="store_true", help="run again after each edit")
-    add("--pytest", action="store_true", help="the paths are a library's tests")
     add("--saved-models", action="store_true", help="also load each fitted model on each release")
     parser.epilog = "Words after -- are passed to the scripts."
 
 
 def execute(args: argparse.Namespace) -> int:
     from harness.commands.run import open_session, run_in
-    from harness.commands.scenarios import chosen_paths
 
     options = shared.options_from(args)
     if args.watch:
@@ -34,8 +31,6 @@ def execute(args: argparse.Namespace) -> int:
             watch(args.paths, options, shared.show)
         return 0
     with open_session(args.paths, options) as session:
-        if not (chosen_paths(session, args.paths) or options.pytest):
-            session.progress.say(_NOTHING_NAMED)
         document, failure = run_in(session, args.paths)
         shared.show(document, session.options.out_folder)
     if failure is not None:

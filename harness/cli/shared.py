@@ -13,13 +13,19 @@ if TYPE_CHECKING:
 SPEC_HELP = "releases such as 0.21.3,1.2..1.6,latest or all"
 
 
-def add_paths(parser: argparse.ArgumentParser, default: str) -> None:
+def add_paths(parser: argparse.ArgumentParser) -> None:
     """Add PATH, and what may stand in its place."""
     add = parser.add_argument_group("what to run").add_argument
-    kinds = f"scripts, notebooks, folders or a dvc.yaml (default: {default})"
+    kinds = "scripts, notebooks, folders or a dvc.yaml (default: the settings', or else all found)"
     add("paths", nargs="*", type=Path, metavar="PATH", help=kinds)
     add("-m", action="append", dest="modules", metavar="MODULE", help="a module, as for python -m")
     add("--command", action="append", dest="commands", metavar="TEXT", help="a line for the shell")
+    add("--pytest", action="store_true", help="the paths are tests (default: all found)")
+
+
+def add_bundled_option(parser: argparse.ArgumentParser) -> None:
+    bundled = "with nothing named or set, run the bundled scenarios, not what is found here"
+    parser.add_argument("--bundled", action="store_true", help=bundled)
 
 
 def add_running_options(parser: argparse.ArgumentParser, releases: str) -> None:
@@ -34,16 +40,23 @@ def add_running_options(parser: argparse.ArgumentParser, releases: str) -> None:
     add("--shard", type=_shard, metavar="I/N", help="do only part I of N; `harness report` merges")
     add = parser.add_argument_group("reports").add_argument
     add("--out", type=Path, metavar="DIR", help="where the reports go (default: results)")
-    add("--json", type=Path, metavar="FILE", dest="json_file", help="also write the JSON there")
+    add(
+        "--json",
+        type=Path,
+        metavar="FILE",
+        dest="json_file",
+        help="also write the JSON there, or to -",
+    )
     add("--include-data", action="store_true", help="keep rows of your data in the reports")
     add("-q", "--quiet", action="store_true", help="show no progress")
 
 
 def add_project_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("packages").add_argument
-    baseline = "take the baseline's pins from this file or environment"
-    add("--from", type=Path, dest="pins_file", metavar="FILE", help=baseline)
-    add("--to", type=Path, dest="target_file", metavar="FILE", help="take the target's from this")
+    baseline = "take the baseline's pins from this file or environment, or a day such as 2023-11-20"
+    add("--from", type=Path, dest="pins_file", metavar="FILE|DATE", help=baseline)
+    target = "take the target's from this file or day; `latest` is the newest of everything"
+    add("--to", type=Path, dest="target_file", metavar="FILE|DATE", help=target)
     extra = "also install this requirement, wheel, source archive or folder"
     add("--with", action="append", dest="extra", metavar="PACKAGE", help=extra)
     day = "use the packages of each release's day, and do not keep your other pins"

@@ -44,7 +44,7 @@ def accept(
         raise UsageError(f"{listing(sorted(edited))} changed since the last check. {_AGAIN}")
     entries = [replace(r.pending, reason=reason) for r in gate.rulings if r.pending is not None]
     file = accepted_file or Path(last.accepted_file)
-    accepted.add_accepted(file, gate.baseline, entries)
+    accepted.add_accepted(file, None if gate.starts_on_a_day else gate.baseline, entries)
     return file, entries
 
 

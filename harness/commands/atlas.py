@@ -33,7 +33,9 @@ class Atlas(Scripts):
     def timeline_of(self, scenario: Scenario, axis: Axis) -> Timeline:
         # A method that comes or goes is told in the notes, and is no change of any number.
         comparer = self.session.comparer()
-        comparer = comparer.with_rules(replace(comparer.rules, has_optional_calls=True))
+        comparer = comparer.with_rules(
+            replace(comparer.rules, has_optional_calls=True, minds_inputs=True)
+        )
         return Timeline(scenario, self.session.runner, comparer, axis)
 
 

@@ -4,18 +4,26 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from harness.commands.scenarios import chosen_paths, load_scenarios, project_pins
+from harness.commands.choosing import Chosen, choose
+from harness.commands.scenarios import load_work
+from harness.commands.shipped import with_models
 from harness.errors import HarnessError, UsageError, WorkError
 from harness.gate import accepted, junit, last_check
 from harness.gate.accepted import Accepted
 from harness.gate.base import Base
-from harness.gate.rulings import ruling_on, ruling_on_model
-from harness.gate.sides import Source, two_sides
+from harness.gate.rulings import ruling_on, ruling_on_left_out, ruling_on_model
+from harness.gate.sides import CandidateSource, two_sides
 from harness.gate.subject import Check
-from harness.models.subject import check_in_gate
-from harness.project import find_project, read_pins
+from harness.models.finding import models_of
+from harness.models.locating import place_of
+from harness.models.opening import handling_for
+from harness.models.revision import read_models
+from harness.models.served import ServedModels
+from harness.models.subject import names_of
+from harness.project import find_project
 from harness.records import Document, Gate, Verdict
 from harness.report.privacy import scrub
+from harness.running import Scenario
 from harness.stacks import Axis
 from harness.study.code import files_of, source_digests
 from harness.study.options import Options
@@ -31,11 +39,13 @@ BUNDLED_RELEASE = "1.9.1"
 class CheckRequest:
     """What a check takes beyond the options of every run."""
 
-    source: Source = field(default_factory=Source)
+    source: CandidateSource = field(default_factory=CandidateSource)
     accepted_file: Path | None = None
     junit_file: Path | None = None
     fail_on_deprecation: bool = False
     base: str | None = None  # the git revision whose code and pins are the old side
+    data: Path | None = None  # rows for the saved models
+    trust: bool = False
 
 
 @dataclass
@@ -80,45 +90,82 @@ def _check_in(
     session: Session, paths: Sequence[Path], request: CheckRequest, known: Accepted
 ) -> Checked:
     project, spec = session.project, session.options.releases
-    has_scripts, has_models = bool(chosen_paths(session, paths)), bool(project.settings.models)
-    is_bundled = not (has_scripts or has_models)
+    own = choose(session, paths)
+    wants_models = _wants_models(session, own, bool(paths), request)
+    own = replace(own, models=(own.models or models_of(project).files) if wants_models else ())
+    work = load_work(session, own)
+    pins, scenarios, is_bundled = work.pins, work.scenarios, work.chosen.is_bundled
     if is_bundled and request.base:
         raise UsageError("--base needs your scripts. Name them, or list them under `paths`.")
-    if has_models and session.options.shard:
-        raise UsageError("The `models` setting cannot be split into shards. Leave out --shard.")
-    if has_scripts or is_bundled:
-        pins = project_pins(session, paths)
-        scenarios = load_scenarios(session, paths, pins)
-    else:
-        pins, scenarios = read_pins(project, session.options.pins_file), []
+    if request.data and not own.models:
+        raise UsageError("--data is for saved models, and none is checked. List them as `models`.")
+    handling = handling_for(project, request.data, request.trust)
     root = scenarios[0].root if scenarios else project.root
     start = known.release or (BUNDLED_RELEASE if is_bundled else None)
-    base = Base(session, request.base, scenarios) if request.base else None
+    files = [model.shown for model in own.models]
+    base = Base(session, request.base, scenarios, own.places, files) if request.base else None
     if base:
+        then = read_models(project, base.revision, own.models if wants_models else None)
+        asked = [name for each in then.shipped for name in (each.name, each.old_name)]
+        base.take_models(then.copies, then.missing, asked, then.has_changed)
         axis = base.axis(request.source, start)
     else:
-        axis = two_sides(session, project_axis(session, pins), spec, request.source, start)
-    axis = _set_apart(axis, known)
+        by_day = start is None and (own.is_found or not pins.scikit_learn_specifier)
+        axis = project_axis(session, pins, work.telling, by_day)
+        axis = two_sides(session, axis, spec, request.source, start)
     if is_bundled:
-        session.catalogue.notes.append(
-            "These are the bundled scenarios. Name your scripts to check them."
-        )
-    sources = {s.name: source_digests(root, files_of(s)) for s in scenarios}
+        session.note("These are the bundled scenarios. Name your scripts to check them.")
+    sources = _sources(root, scenarios)
     is_strict = request.fail_on_deprecation or project.settings.fail_on_deprecation
     subject = Check(session, scenarios, known, is_strict, base)
-    done = study(subject, axis)
-    scripts = list(done.document.scenarios)
-    if has_models:
-        done = joined(done, check_in_gate(session, axis))
+    done = study(subject, _set_apart(axis, known))
+    axis, checks = done.axis, [subject.checks.get(t.scenario.name) for t in done.timelines]
+    taken = done.verdict.outcomes
+    if base and (then.shipped or then.unlisted):
+        served = ServedModels(session, base, then, handling, known, taken)
+        models = study(served, axis)
+        checks += [served.checks.get(t.scenario.name) for t in models.timelines]
+        done = joined(done, models)
+    else:
+        done = with_models(session, work, done, handling)
     document = done.document
     gate = Gate(baseline=axis.asked[0].label, candidate=axis.asked[-1].label, bundled=is_bundled)
     gate.base = request.base or ""
-    for result in scripts:
-        gate.rulings.append(ruling_on(document, result, subject.checks[result.name]))
-        gate.rulings[-1].sources = sources[result.name]
-    gate.rulings += [ruling_on_model(document, r) for r in document.scenarios[len(scripts) :]]
+    gate.starts_on_a_day = bool(axis.asked[0].day) or axis.asked[0].release.is_absent
+    document.notes += base.notes(document) if base else []
+    for timeline, check, result in zip(done.timelines, checks, document.scenarios, strict=False):
+        scenario = timeline.scenario
+        if check is None:
+            gate.rulings.append(ruling_on_left_out(result, scenario.model or scenario.path))
+            continue
+        gate.rulings.append(ruling_on(document, result, check))
+        if result.name in sources and not scenario.model:
+            gate.rulings[-1].sources = sources[result.name]
+        elif gate.rulings[-1].pending:  # a test or a model, whose code was not known beforehand
+            gate.rulings[-1].sources = source_digests(root, files_of(scenario))
+    places = {name: place_of(model, root) for model, name in names_of(own.models, taken).items()}
+    for result in document.scenarios[len(checks) :]:
+        gate.rulings.append(ruling_on_model(document, result, places.get(result.name, ".")))
     document.gate = gate
     return Checked(document, done.verdict, root, session.options.out_folder, _failure(done, gate))
+
+
+def _wants_models(session: Session, own: Chosen, is_named: bool, request: CheckRequest) -> bool:
+    """The `models` setting always counts. A pull request is held to the models without it too."""
+    options, project = session.options, session.project
+    is_named = is_named or bool(options.modules or options.commands or options.pytest)
+    is_asked = project.settings.models or request.data or (request.base and not is_named)
+    is_wanted = bool(own.models or (is_asked and not options.bundled))
+    if is_wanted and options.shard:
+        if project.settings.models:
+            raise UsageError("The `models` setting cannot be split into shards. Leave out --shard.")
+        session.note("Saved models are not checked in a shard.")
+        return False
+    return is_wanted
+
+
+def _sources(root: Path, scenarios: Sequence[Scenario]) -> dict[str, dict[str, str]]:
+    return {each.name: source_digests(root, files_of(each)) for each in scenarios}
 
 
 def _set_apart(axis: Axis, known: Accepted) -> Axis:

@@ -1,58 +1,45 @@
-"""`harness run --pytest`: each of a library's tests as a scenario."""
+"""`harness run --pytest`: each of a library's tests as a scenario, and the releases it supports."""
 
-import itertools
 from collections.abc import Sequence
-from pathlib import Path
 
-from harness.commands.scenarios import chosen_paths
+from harness.commands.choosing import Chosen
+from harness.commands.scenarios import load_work
 from harness.compare import describe_failure
 from harness.errors import HarnessError, UsageError, WorkError
-from harness.explain.budget import Budget
-from harness.library import (
-    PackageUnderTest,
-    Suite,
-    SuiteTimeline,
-    read_package,
-    suite_scenario,
-    support_notes,
-    worth_experiments,
-)
-from harness.library.scenarios import code_digest, on_declared_pythons, target_of, with_options
+from harness.library import PackageUnderTest, Suite, support_notes
+from harness.library.scenarios import code_digest, on_declared_pythons, with_options
 from harness.library.support import DECLARED
-from harness.project import read_pins
-from harness.records import Cause, Document, ScenarioResult
-from harness.releases import Release
+from harness.records import Document
 from harness.running import Scenario
-from harness.stacks import Axis, Stack
+from harness.stacks import Axis
 from harness.study.pipeline import Study, study
+from harness.study.scripts import Scripts
 from harness.study.session import Session
 from harness.study.shards import take_share
 from harness.study.sides import choose_stacks
-from harness.study.subject import Subject
-from harness.text import span
 from harness.timeline import Timeline
 
 _BUCKETS = 240  # into which test files fall, to be shared among shards
-_NOT_CHOSEN = "Experiments went to other changed tests. Run this one alone to have it explained."
-_NOT_ALONE = "The test behaves differently without the tests before it, so no experiment was made."
 
 
-def run_library(session: Session, paths: Sequence[Path]) -> Study:
-    options, catalogue = session.options, session.catalogue
-    if options.saved_models or options.target_file:
-        raise UsageError("--saved-models and --to work on scripts, not with --pytest.")
-    axis = choose_stacks(session, Axis(catalogue))
-    return study(Tests(session, paths, axis), axis)
+def run_library(session: Session, own: Chosen) -> Study:
+    """The releases get the packages of their days, whatever the project pins."""
+    axis = choose_stacks(session, Axis(session.catalogue))
+    work = load_work(session, own, keeps_bounds=True)
+    assert work.package is not None
+    first, last = axis.asked[0].release, axis.asked[-1].release
+    reach = [*(stack.release for stack in axis.asked), *session.catalogue.between(first, last)]
+    pythons = session.runner.environments.pythons
+    suite = on_declared_pythons(work.scenarios[0], work.package, reach, pythons)
+    return study(Tests(session, suite, work.package), axis)
 
 
-class Tests(Subject):
+class Tests(Scripts):
     command = "pytest"
 
-    def __init__(self, session: Session, paths: Sequence[Path], axis: Axis) -> None:
-        super().__init__(session)
-        self._package, scenario = _load(session, paths, [stack.release for stack in axis.asked])
-        self._suite = Suite(scenario, session.runner)
-        self._chosen: set[str] = set()
+    def __init__(self, session: Session, suite: Scenario, package: PackageUnderTest) -> None:
+        super().__init__(session, [suite])
+        self._suite, self._package = self.suites[0], package
 
     def take_share(self, shard: tuple[int, int], axis: Axis) -> tuple[dict[str, str], Axis]:
         suite = self._suite
@@ -64,65 +51,16 @@ class Tests(Subject):
         suite.scenario = with_options(suite.scenario, buckets=[n in own for n in range(_BUCKETS)])
         return whole, axis.asking(stacks)
 
-    def run_table(self, axis: Axis) -> list[Timeline]:
-        suite, progress, done = self._suite, self.session.progress, itertools.count(1)
-        labels = [stack.label for stack in axis.asked]
-        where = ", ".join(labels) if len(labels) <= 3 else span(labels)
-        progress.say(f"Running the tests in {suite.scenario.name} on scikit-learn {where}.")
-
-        def run_on(stack: Stack) -> None:
-            tests = suite.run_whole(stack.release).tests.values()
-            passed = sum(found.run.status == "ok" for found in tests)
-            progress.status(f"{next(done)}/{len(labels)} {stack}: {passed} of {len(tests)} passed")
-
-        self.session.runner.map(run_on, reversed(axis.asked))
-        return [SuiteTimeline(suite, name, self.session.comparer(), axis) for name in suite.names()]
-
-    def prepare_explanation(self, changed: Sequence[Timeline]) -> None:
-        """Narrow every change, and choose the few tests that get experiments."""
-
-        def narrow(timeline: Timeline) -> None:
-            self.session.progress.status(f"{timeline.scenario.name}: comparing")
-            seconds = self.session.project.settings.explain_budget
-            timeline.narrow(Budget.for_runs_of(timeline.run_seconds, seconds))
-
-        super().prepare_explanation(changed)
-        self.session.runner.map(narrow, changed)
-        self._chosen = worth_experiments(changed)
-
-    def explain(self, timeline: Timeline, result: ScenarioResult) -> None:
-        assert isinstance(timeline, SuiteTimeline)
-        is_chosen = result.name in self._chosen
-        if is_chosen and timeline.stands_alone():
-            super().explain(timeline, result)
-            return
-        result.changes = [change for _, change in timeline.changes()]
-        for change in result.changes:
-            if change.severity != "unstable":
-                summary = _NOT_ALONE if is_chosen else _NOT_CHOSEN
-                change.causes = [Cause(kind="unexplained", subject="", summary=summary)]
+    def why_left_out(self, timeline: Timeline) -> str:
+        """Every test has a say in which releases are supported."""
+        return ""
 
     def finish(self, document: Document, timelines: Sequence[Timeline]) -> None:
         if document.shard is None:
             document.notes += support_notes(document.scenarios, self._package.scikit_learn)
-        document.notes += self._package.notes
 
     def shortfall(self, timelines: Sequence[Timeline]) -> HarnessError | None:
         return _shortfall(self._suite, timelines, is_whole=self.session.options.shard is None)
-
-
-def _load(
-    session: Session, paths: Sequence[Path], releases: Sequence[Release]
-) -> tuple[PackageUnderTest, Scenario]:
-    project, options, environments = session.project, session.options, session.runner.environments
-    targets = [target_of(project.root, path) for path in chosen_paths(session, paths)] or ["."]
-    pins = read_pins(project, options.pins_file)
-    package = read_package(project.root, pins, environments, releases[-1])
-    scenario = suite_scenario(
-        project, package, pins, targets, extra=options.extra, arguments=options.arguments
-    )
-    reach = [*releases, *session.catalogue.between(releases[0], releases[-1])]
-    return package, on_declared_pythons(scenario, package, reach, environments.pythons)
 
 
 def _shortfall(suite: Suite, timelines: Sequence[Timeline], is_whole: bool) -> HarnessError | None:

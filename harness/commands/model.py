@@ -2,15 +2,18 @@
 
 import glob
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
 
 from harness.errors import HarnessError, UsageError, WorkError
-from harness.models import migration, summary
-from harness.models.locating import Located, from_settings, locate
-from harness.models.opening import Handling
+from harness.models import summary
+from harness.models.destinations import destinations, is_same_file
+from harness.models.finding import models_of
+from harness.models.locating import Located, locate
+from harness.models.migration import Migration, Row
+from harness.models.opening import Handling, handling_for
 from harness.models.subject import Gathered, SavedModels, gather
 from harness.models.targets import choose_targets, only_target
 from harness.project import Project, find_project
@@ -23,7 +26,7 @@ from harness.study.session import Session
 
 @dataclass(frozen=True)
 class ModelRequest:
-    paths: Sequence[Path]  # files and folders; none for those of the `models` setting
+    paths: Sequence[Path]  # files and folders; none for the project's own
     handling: Handling = Handling()  # noqa: RUF009
     migrate: Path | None = None
 
@@ -32,8 +35,9 @@ class ModelRequest:
 class ModelResult:
     document: Document
     out: Path
-    has_changed: bool  # on a stack that was asked for; with `migrate`, nothing was written
+    has_changed: bool  # on a stack that was asked for; with `migrate`, one was not written
     failure: HarnessError | None  # if nothing changed, but not everything was compared
+    rows: Sequence[Row] = ()  # for the migration of several models
 
 
 def check_model(request: ModelRequest, options: Options = Options()) -> ModelResult:  # noqa: B008
@@ -42,10 +46,10 @@ def check_model(request: ModelRequest, options: Options = Options()) -> ModelRes
     Raises:
         HarnessError: The input is wrong, or no original answers could be had.
     """
-    files = locate(request.paths or _configured())
-    _check_paths(files, request, options)
+    files = locate(request.paths) if request.paths else _of_project()
+    outs, rows = _checked_paths(files, request, options), []
     with Session(_project(files, request.handling), options) as session:
-        gathered = gather(session, files, request.handling)
+        gathered = gather(session, files, _with_setting(session.project, request))
         if not gathered.saved:
             failures = list(gathered.failures.values())
             raise failures[0] if failures else UsageError("None of the files is a model.")
@@ -63,12 +67,20 @@ def check_model(request: ModelRequest, options: Options = Options()) -> ModelRes
                 "beside the report."
             )
         else:
-            file = summary.requirements_file(out, f"{references[0].scenario.name}-migrated")
-            done = _migrate(session, gathered, axis, request.migrate)
-            if done.verdict.status != "changed":
-                pins[file] = done.document.scenarios[0].runs[-1]
+            files_of_pins = {
+                each.scenario.name: summary.requirements_file(out, f"{each.scenario.name}-migrated")
+                for each in references
+            }
+            done, subject = _migrate(session, gathered, axis, outs)
+            rows = subject.rows() if len(outs) > 1 else []
+            written = [name for name, own in subject.carried.items() if not own.obstacle]
+            for name in written:
+                timeline = subject.timelines[name]
+                pins[files_of_pins[name]] = timeline.run(timeline.targets[0])
+            if written:
+                where = "NAME-migrated-requirements.txt" if rows else files_of_pins[written[0]].name
                 done.document.notes.append(
-                    f"Its packages are pinned in {file.name}, beside the report."
+                    f"The packages are pinned in {where}, beside the report."
                 )
         document, verdict = done.document, done.verdict
         if len({reference.release for reference in references}) == 1:
@@ -78,9 +90,9 @@ def check_model(request: ModelRequest, options: Options = Options()) -> ModelRes
         for file, run in pins.items():
             summary.write_requirements(file, run)
     if verdict.status == "changed":
-        return ModelResult(document, out, True, None)
+        return ModelResult(document, out, True, None, rows)
     failure = WorkError(verdict.answer) if verdict.having("incomplete") else None
-    return ModelResult(document, out, False, done.failure or failure)
+    return ModelResult(document, out, False, done.failure or failure, rows)
 
 
 def _compare(session: Session, gathered: Gathered, axis: Axis) -> Study:
@@ -99,37 +111,40 @@ def _compare(session: Session, gathered: Gathered, axis: Axis) -> Study:
     return done
 
 
-def _migrate(session: Session, gathered: Gathered, axis: Axis, out: Path) -> Study:
-    target, (saved,) = only_target(axis), gathered.saved
-    if target.release == saved.reference.release:
+def _migrate(
+    session: Session, gathered: Gathered, axis: Axis, outs: dict[Located, Path]
+) -> tuple[Study, Migration]:
+    target = only_target(axis)
+    if any(target.release == saved.reference.release for saved in gathered.saved):
         axis = axis.asking([target.after(target)])
-    subject = migration.Migration(session, gathered, out)
+    subject = Migration(session, gathered, outs)
     done = study(subject, axis)
-    if subject.obstacle:
-        notes = [f"In the way: {subject.obstacle}."]
-        if target.kept:
-            notes.append(
-                "Your other pins were kept. Move them too with --release-day or --to FILE."
-            )
-    else:
-        migration.check_replaceable(out, target.release)
-        subject.hand_over()
-        notes = subject.notes
-    done.document.notes[:0] = [migration.headline(subject), *notes]
-    return done
+    done.document.notes[:0] = subject.notes()
+    return done, subject
 
 
-def _configured() -> list[Path]:
+def _of_project() -> list[Located]:
     project = find_project([])
-    if not project.settings.models:
+    if not (files := models_of(project).files):
         raise UsageError(
-            "Name a model file or a folder of them, or list them as `models` under [tool.harness] "
-            "in pyproject.toml."
+            f"No saved model was found in {project.root}. Name a file or a folder, or list them "
+            "as `models` under [tool.harness] in pyproject.toml."
         )
-    return from_settings(project.root, project.settings.models)
+    return files
 
 
-def _check_paths(files: Sequence[Located], request: ModelRequest, options: Options) -> None:
+def _with_setting(project: Project, request: ModelRequest) -> Handling:
+    """The `data` setting is for the project's models, and a file that is named may be another."""
+    if request.handling.data or not project.settings.data:
+        return request.handling
+    data = handling_for(project).data
+    return replace(request.handling, data=data, is_data_optional=bool(request.paths))
+
+
+def _checked_paths(
+    files: Sequence[Located], request: ModelRequest, options: Options
+) -> dict[Located, Path]:
+    """Return where each model is migrated to, if any is."""
     handling = request.handling
     if options.shard:
         raise UsageError("Models cannot be split into shards. Leave out --shard.")
@@ -140,12 +155,9 @@ def _check_paths(files: Sequence[Located], request: ModelRequest, options: Optio
     inputs = [*(each.path for each in files), *filter(None, others)]
     target = options.json_file
     for path in filter(None, [*inputs, request.migrate]):
-        if target and migration.is_same_file(target, path):
+        if target and is_same_file(target, path):
             raise UsageError(f"--json would overwrite {path}. Give it another name.")
-    if request.migrate is not None:
-        if len(files) > 1:
-            raise UsageError(f"--migrate takes one file, and {len(files)} were given. Name one.")
-        migration.check_destination(request.migrate, inputs)
+    return destinations(files, request.paths, request.migrate, inputs) if request.migrate else {}
 
 
 def _project(files: Sequence[Located], handling: Handling) -> Project:

@@ -1,15 +1,20 @@
 """`--patch FILE`: the fixes that were run, as one unified diff."""
 
+import contextlib
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from harness.errors import UsageError
 from harness.project import encode_text
 from harness.records import Document
-from harness.report.analysis.patch import by_file, conflicting
+from harness.records.diffs import by_file
+from harness.report.analysis.patch import conflicting
 from harness.report.analysis.reasons import reach
 from harness.report.folder import replace_file
+from harness.study import unfinished
 from harness.study.options import Options
 from harness.study.session import Session
+from harness.upgrade.writing import uninterrupted
 
 
 def check_patch_file(options: Options) -> None:
@@ -49,12 +54,40 @@ def write_diff(session: Session, diff: str) -> None:
     file, root = session.options.patch_file, session.project.root
     if file is None:
         return
-    parts = (_encoded(root / path, part) for path, part in by_file(diff).items())
-    replace_file(file, b"".join(parts))
+    replace_file(file, _as_bytes(root, diff))
     where = f"Apply it with `git apply` or `patch -p1` in {root}."
     session.progress.say(
         f"Wrote {file}. {where}" if diff else f"No fix was found: {file} is empty."
     )
+
+
+@contextlib.contextmanager
+def keeping_edits(session: Session) -> Iterator[Callable[[str], None]]:
+    """Yield what stores the diff so far, and say where that is if the block is interrupted."""
+    root = session.project.root
+    own = unfinished.file_for(root, ".diff")
+    file, stored = session.options.patch_file or own, []
+
+    def store(diff: str) -> None:
+        replace_file(file, _as_bytes(root, diff))
+        stored.append(diff)
+
+    try:
+        yield store
+    except KeyboardInterrupt:
+        if stored:
+            with uninterrupted():  # `timeout` sends its signal twice
+                session.progress.say(
+                    f"The edits that were found so far are in {file}. They were not yet run as a "
+                    "whole. Run the same command again to go on from them."
+                )
+        raise
+    own.unlink(missing_ok=True)
+    unfinished.file_for(root).unlink(missing_ok=True)
+
+
+def _as_bytes(root: Path, diff: str) -> bytes:
+    return b"".join(_encoded(root / path, part) for path, part in by_file(diff).items())
 
 
 def _encoded(source: Path, diff: str) -> bytes:

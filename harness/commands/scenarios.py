@@ -5,14 +5,17 @@ import shlex
 import subprocess
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
 
+from harness.commands.choosing import Chosen
 from harness.errors import UsageError
+from harness.library import PackageUnderTest, read_package, suite_scenario
+from harness.library.scenarios import target_of
 from harness.probe.tools import dvc
 from harness.project import Pins, Project, declared_for, find_scripts, read_pins
 from harness.project.commands import find_module
+from harness.project.pins.home import pins_home
 from harness.running import Scenario, script_scenario
 from harness.running.commands import command_scenario, packaged_folders
 from harness.study.options import Options
@@ -29,60 +32,83 @@ def bundled_folder() -> Path:
     return installed if installed.is_dir() else _PACKAGE.parent / "scenarios"
 
 
-class Chosen(NamedTuple):
-    """What the command line names, or else the settings."""
+@dataclass
+class Work:
+    """What a command runs. Each scenario has the command that runs it again."""
 
-    paths: Sequence[Path]
-    modules: Sequence[str]
-    commands: Sequence[str]
-    folder: Path  # where the modules and the commands run
+    scenarios: list[Scenario]
+    pins: Pins
+    chosen: Chosen
+    home: Path  # the folder whose dependency files the pins come from
+    package: PackageUnderTest | None = None  # if there are tests
 
-
-def chosen(session: Session, paths: Sequence[Path]) -> Chosen:
-    root, settings, options = session.project.root, session.project.settings, session.options
-    if options.pytest and (options.modules or options.commands):
-        raise UsageError("--pytest takes the paths of tests. Leave out -m and --command.")
-    if options.pytest and not paths:
-        return Chosen([root / path for path in settings.paths], (), (), root)
-    if not (paths or options.modules or options.commands):
-        listed = [root / path for path in settings.paths]
-        return Chosen(listed, settings.modules, settings.commands, root)
-    working = Path.cwd().resolve()
-    folder = working if working.is_relative_to(root) else root
-    return Chosen(paths, options.modules, options.commands, folder)
+    @property
+    def telling(self) -> list[Scenario]:
+        """Those whose imports tell whether the project uses scikit-learn. With a model, it does."""
+        return self.scenarios if self.chosen and not self.chosen.models else []
 
 
-def chosen_paths(session: Session, paths: Sequence[Path]) -> list[Path]:
-    """Return none for the bundled scenarios, and the project's root for modules and commands."""
-    own = chosen(session, paths)
-    return list(own.paths) or ([session.project.root] if own.modules or own.commands else [])
+def load_work(session: Session, own: Chosen, keeps_bounds: bool = False) -> Work:
+    """With `keeps_bounds`, a package's tests get only the versions that it allows."""
+    options, project = session.options, session.project
+    if own.is_bundled:  # those are no part of the project, and take only `--from`'s pins
+        pins = read_pins(project, options.pins_file) if options.pins_file else Pins()
+        return Work(_finished(session, list(_bundled(options, pins)), own), pins, own, project.root)
+    home, pins = _project_pins(session, own)
+    scenarios = _finished(session, programs_of(session, pins, own), own)
+    if not own.tests:
+        return Work(scenarios, pins, own, home)
+    package = read_package(project.root, pins, session.runner.environments)
+    session.note(*package.notes)
+    for call in own.tests if options.only is None else ():
+        suite = suite_scenario(
+            project,
+            package if keeps_bounds else package.without_bounds(),
+            pins,
+            [target_of(project.root, path) for path in call.paths or [call.folder or project.root]],
+            extra=options.extra,
+            arguments=[*call.arguments, *options.arguments],
+            folder=call.folder or own.folder,
+        )
+        if call.before:
+            first = command_scenario(call.before, project, pins, own.folder, options.extra)
+            suite = suite.after((first,))
+        command = (*suite.command[:2], *_stack_flags(options), *suite.command[2:])
+        imports = suite.imports | ({"sklearn"} if package.scikit_learn else set())
+        scenarios.append(replace(suite, command=command, imports=imports, is_found=own.is_found))
+    return Work(scenarios, pins, own, home, package)
 
 
-def project_pins(session: Session, paths: Sequence[Path]) -> Pins:
-    """The bundled scenarios are no part of the project, and take pins only from `--from`."""
-    if chosen_paths(session, paths) or session.options.pins_file:
-        return read_pins(session.project, session.options.pins_file, chosen(session, paths).paths)
-    return Pins()
+def _project_pins(session: Session, own: Chosen) -> tuple[Path, Pins]:
+    project, options = session.project, session.options
+    home = project if options.pins_file or options.from_day else pins_home(project, own.places)
+    if home.root != project.root:
+        session.note(f"The pins are those in {home.root.relative_to(project.root).as_posix()}.")
+    return home.root, read_pins(home, options.pins_file, own.paths)
 
 
-def load_scenarios(session: Session, paths: Sequence[Path], pins: Pins) -> list[Scenario]:
-    """Return the chosen scenarios, each with the command that runs it again."""
+def programs_of(session: Session, pins: Pins, own: Chosen) -> list[Named]:
+    """Return all but the tests.
+
+    Raises:
+        UsageError: One of them cannot be run.
+    """
+    return list(_Own(session, pins, own).scenarios())
+
+
+def _finished(session: Session, found: list[Named], own: Chosen) -> list[Scenario]:
     options = session.options
-    if chosen_paths(session, paths):
-        found = list(_Own(session, pins, chosen(session, paths)).scenarios())
-    else:
-        found = list(_bundled(options, pins))
     unique = {(scenario.identity, scenario.folder): (scenario, named) for scenario, named in found}
     scenarios = [
-        replace(scenario, command=("harness", "run", *named, *_flags(options)))
-        for scenario, named in unique.values()
+        replace(s, command=("harness", "run", *named, *_flags(options)), is_found=own.is_found)
+        for s, named in unique.values()
     ]
     repeated = {name for name, count in Counter(s.name for s in scenarios).items() if count > 1}
     scenarios = [replace(s, name=s.identity) if s.name in repeated else s for s in scenarios]
     names = [scenario.name for scenario in scenarios]
     if options.only is not None and options.only not in names:
         raise UsageError(f"No scenario is named {options.only!r}. There are {listing(names, 12)}.")
-    is_independent = session.project.settings.independent or not chosen_paths(session, paths)
+    is_independent = session.project.settings.independent or not own
     beside = () if is_independent else tuple(scenarios)
     return [replace(s, beside=beside) for s in scenarios if options.only in (None, s.name)]
 
@@ -98,7 +124,7 @@ def _bundled(options: Options, pins: Pins) -> Iterator[Named]:
             arguments=options.arguments,
             self_contained=True,
         )
-        yield scenario, ["--only", scenario.name]
+        yield scenario, ["--bundled", "--only", scenario.name]
 
 
 class _Own:
@@ -112,6 +138,9 @@ class _Own:
         for path in self._own.paths:
             if path.name == dvc.FILE and path.is_file():
                 yield self._pipeline(path.parent.resolve())
+            elif self._own.found:
+                scenario = self._script(path, folder=self._own.found.scripts[path])
+                yield scenario, [scenario.path]
             elif not path.exists() and path.suffix != ".py" and self._find(str(path)):
                 yield self._module(str(path))
             else:
@@ -171,12 +200,18 @@ def _as_line(words: Sequence[str]) -> str:
 def _flags(options: Options) -> list[str]:
     """Return the options without which a scenario would run in another way."""
     flags = [part for requirement in options.extra for part in ("--with", requirement)]
-    if options.pins_file:
-        flags += ["--from", str(options.pins_file)]
-    if options.target_file:
-        flags += ["--to", str(options.target_file)]
-    if options.release_day:
-        flags.append("--release-day")
+    flags += _stack_flags(options)
     if options.arguments:
         flags += ["--", *options.arguments]
+    return flags
+
+
+def _stack_flags(options: Options) -> list[str]:
+    flags = []
+    if start := options.pins_file or options.from_day:
+        flags += ["--from", str(start)]
+    if target := options.target_file or options.to_day:
+        flags += ["--to", str(target)]
+    if options.release_day:
+        flags.append("--release-day")
     return flags

@@ -89,7 +89,8 @@ def _beyond(old: Array, new: Array, limits: Array, tolerance: Tolerance) -> Arra
             own = np.fmax(np.abs(old, dtype=float), np.abs(new, dtype=float))
             limits = np.clip(_MIXED_REACH * tolerance.relative * own, tolerance.absolute, limits)
         mask: Array = ~(np.abs(1.0 * old - new) <= limits)
-        if tolerance.mixed and tolerance.counts_exactly and old.dtype == new.dtype == float:
+        is_single = np.float32 in (old.dtype, new.dtype)
+        if tolerance.mixed and tolerance.counts_exactly and not is_single:
             # Counts and identifiers beside other numbers have no rounding noise either.
             is_whole = (old % 1 == 0) & (new % 1 == 0) & (np.abs(old) < _LARGEST_COUNT)
             mask |= is_whole & (np.abs(old - new) > tolerance.absolute)

@@ -4,20 +4,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from harness.compare import gaps, wording
+from harness.compare import gaps, summaries, wording
 from harness.compare.callouts import callouts
-from harness.compare.entries import Entry, Variation
-from harness.compare.ledger import OUTCOME, Ledger, Rules
+from harness.compare.entries import EQUIVALENT, Entry, Variation
+from harness.compare.ledger import OUTCOME, Ledger
+from harness.compare.pair import Rules
 from harness.compare.tolerance import Override
-from harness.compare.variation import variations_in
+from harness.compare.variation import sizes_in, variations_in
 from harness.probe import excuses
 from harness.records import SEVERITIES, Change, Comparison, Difference, Run, Severity
 
 _PREDICTING = ("labels", "clusters", "predicted", "score")
-_EQUIVALENT = {
-    excuses.SIGN_FLIP: "signs flipped, nothing else",
-    excuses.RENUMBERING: "clusters renumbered, nothing else",
-}
 
 
 class Comparer:
@@ -45,7 +42,11 @@ class Comparer:
         return self.with_rules(replace(self.rules, fixed_parameters=fixed))
 
     def across_edits(self) -> "Comparer":
-        """Return a comparer for an edited program and its original."""
+        """Return a comparer for a program that the user has edited, and its original."""
+        return self.with_rules(replace(self.rules, across_edits=True, is_edited_by_user=True))
+
+    def across_fixes(self) -> "Comparer":
+        """Return a comparer for a program that an experiment has edited, and its original."""
         return self.with_rules(replace(self.rules, across_edits=True))
 
     def ledger(self, old: Run, new: Run) -> Ledger:
@@ -56,7 +57,16 @@ class Comparer:
 
     def learn_unstable(self, first: Run, again: Run) -> bool:
         """Take in what differs between two runs of one stack. Returns whether anything did."""
-        found = variations_in(Ledger(first, again, replace(self.rules, across_edits=False)))
+        return self._learn(variations_in(self._of_one_stack(first, again)))
+
+    def learn_sizes(self, first: Run, skewed: Run) -> None:
+        """Take in what depends on an object's size. Call `learn_unstable` first."""
+        self._learn(sizes_in(self._of_one_stack(first, skewed)))
+
+    def _of_one_stack(self, first: Run, again: Run) -> Ledger:
+        return Ledger(first, again, replace(self.rules, across_edits=False, is_of_repeats=True))
+
+    def _learn(self, found: Mapping[str, Variation]) -> bool:
         if found:
             self.rules = replace(self.rules, variations={**self.unstable, **found})
         return bool(found)
@@ -64,12 +74,12 @@ class Comparer:
     def differs(self, old: Run, new: Run) -> bool:
         """Whether there is a change that can be laid to a stack, an equivalent one included."""
         entries = self.ledger(old, new).entries.values()
-        return any(entry.is_change or entry.reason in _EQUIVALENT for entry in entries)
+        return any(entry.is_change or entry.reason in EQUIVALENT for entry in entries)
 
     def differences(self, old: Run, new: Run, with_unused_data: bool = False) -> list[Difference]:
         """Return the values that changed, the most harmful first."""
         ledger = self.ledger(old, new)
-        shown = {*_EQUIVALENT, excuses.UNUSED_DATA} if with_unused_data else _EQUIVALENT.keys()
+        shown = {*EQUIVALENT, excuses.UNUSED_DATA} if with_unused_data else EQUIVALENT.keys()
         differences, lone_origins = [], set()
         for name, entry in ledger.entries.items():
             if name == OUTCOME or not (entry.is_change or entry.reason in shown):
@@ -97,12 +107,16 @@ class Comparer:
             return change
         if ledger.entries[OUTCOME].is_change and old.status == "ok":
             change.severity, change.size, change.summary = "broken", 1.0, failure
+        elif ledger.entries[OUTCOME].is_change and new.status != "ok":
+            change.severity = "broken"
+            change.summary = f"fails in another way: {wording.describe_failure(new)}"
         elif ledger.entries[OUTCOME].is_change:
             change.severity, change.summary = "fixed", f"works; before, it {failure}"
         elif differences:
             change.severity = differences[0].severity
             change.size = max(d.size for d in differences if d.severity == change.severity)
-            change.summary = wording.of_differences(differences)
+            change.summary = summaries.of_change(ledger, differences)
+            change.is_inside = summaries.is_inside(ledger, differences)
         elif unstable:
             more = f" and {len(unstable) - 1} more values" if len(unstable) > 1 else ""
             label = wording.label_of(ledger, unstable[0])
@@ -113,13 +127,22 @@ class Comparer:
         change.callouts = list(dict.fromkeys(callouts(ledger)))
         return change
 
-    def comparison(self, old: Run, new: Run, needs_results: bool = True) -> Comparison:
-        """Return the ledger's totals, from which the verdict follows."""
+    def comparison(
+        self, old: Run, new: Run, needs_results: bool = True, was_slow: bool = False
+    ) -> Comparison:
+        """Return the ledger's totals, from which the verdict follows.
+
+        If the old run `was_slow`, a new one that runs out of time says nothing about its stack.
+        """
+        if old.status == "timeout" or (new.status == "timeout" and was_slow):
+            late = old if old.status == "timeout" else new
+            gap = f"has no result on {late.release}: it {wording.describe_failure(late)}"
+            return Comparison(old=old.release, new=new.release, gaps=[gap])
         ledger, change = self.ledger(old, new), self.change(old, new)
         is_changed = any(entry.is_change for entry in ledger.entries.values())
         has_finished_once = "ok" in (old.status, new.status)
         words = ""
-        if is_changed and has_finished_once:
+        if is_changed and (has_finished_once or self.rules.compares_failures):
             words = (change and change.summary) or "differs"
         return Comparison(
             old=old.release,
@@ -139,9 +162,9 @@ def _difference(ledger: Ledger, name: str, entry: Entry) -> Difference:
         call = (ledger.new_calls | ledger.old_calls)[name]
         return Difference(name, "fitted", "values", summary, shift.size, call.place)
     severity: Severity = "values"
-    if entry.reason in _EQUIVALENT:
+    if entry.reason in EQUIVALENT:
         severity = "equivalent"
-        summary = f"{wording.label_of(ledger, name)}: {_EQUIVALENT[entry.reason]}"
+        summary = f"{wording.label_of(ledger, name)}: {EQUIVALENT[entry.reason]}"
     elif about.role in _PREDICTING and not ledger.key(name).is_inner:
         severity = "predictions"
     rows = shift.rows if about.role in ("labels", "clusters") else []

@@ -37,7 +37,8 @@ def reorders(old: Array, new: Array, tolerance: Tolerance) -> bool:
         olds, news = (np.moveaxis(a, axis, 0).reshape(count, -1).astype(float) for a in (old, new))
         unused = np.ones(count, dtype=bool)
         for row in olds:
-            matches = np.flatnonzero(unused & (np.abs(news - row).max(axis=1) <= limit))
+            with np.errstate(invalid="ignore"):  # infinities
+                matches = np.flatnonzero(unused & (np.abs(news - row).max(axis=1) <= limit))
             if not len(matches):
                 break
             unused[matches[0]] = False

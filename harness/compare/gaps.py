@@ -5,6 +5,7 @@ import re
 from harness.compare import tolerance, wording
 from harness.compare.entries import NOT_REACHED
 from harness.compare.ledger import OUTCOME, Ledger
+from harness.probe import names
 from harness.text import listing
 
 
@@ -14,14 +15,15 @@ def gaps_in(ledger: Ledger, needs_results: bool) -> list[str]:
     if OUTCOME in ledger.rules.variations:
         return ["fails on only some runs of one release"]
     if "ok" not in (old.status, new.status):
+        if ledger.rules.compares_failures:
+            return []
         return [f"finishes on neither side. On {new.release} it {wording.describe_failure(new)}"]
     gaps = [*old.stopped, *new.stopped, *old.unseen, *new.unseen]
     if unstable := ledger.having("unstable"):
         labels = list(dict.fromkeys(wording.label_of(ledger, name) for name in unstable))
-        where = f" (see {old.unseeded})" if old.unseeded else ""
+        advice = f": seed what is random (see {old.unseeded})" if old.unseeded else ""
         gaps.append(
-            f"gives other results on every run of one release, in {listing(labels, 3)}: "
-            f"seed what is random{where}"
+            f"gives other results on every run of one release, in {listing(labels, 3)}{advice}"
         )
     for name in ledger.having("unseen"):
         if (entry := ledger.entries[name]) is not NOT_REACHED:
@@ -50,10 +52,14 @@ def _lack_of_results(ledger: Ledger) -> list[str]:
 def _is_result(ledger: Ledger, name: str) -> bool:
     """This is the one rule for what counts as a result."""
     about, key = ledger.about[name], ledger.key(name)
-    if name not in ledger.new.about or about.excuse or key.channel == "caught":
+    if name not in ledger.new.about or about.excuse or key.channel in ("caught", "variable"):
         return False
     if name in ledger.rules.variations and ledger.entries[name].state == "excused":
         return False  # a timing
+    if names.SETTINGS in key.part:
+        return False
     if key.channel == "printed" and about.type == "text":
         return bool(re.search(r"\d", str(ledger.old.values[name])))  # and not a mere caption
-    return about.role not in ("data", "split", "diagnostic")
+    if about.role in ("data", "split"):
+        return ledger.rules.minds_inputs
+    return about.role != "diagnostic"

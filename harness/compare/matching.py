@@ -39,6 +39,8 @@ def aligned(old: Run, new: Run, across_edits: bool) -> Run:
     In the same code, only what one side alone has is paired, with the like on another line.
     Across edits, line numbers mean nothing, and one class may stand for another.
     """
+    if not across_edits:
+        new = _with_failures_apart(old, new)
     if not across_edits and old.about.keys() == new.about.keys():
         return new
     names: dict[str, str] = {}
@@ -51,6 +53,26 @@ def aligned(old: Run, new: Run, across_edits: bool) -> Run:
             olds, news = ([o for o in side if o.name not in shared] for side in (olds, news))
         names |= _paired(olds, news, across_edits)
     names = {before: after for before, after in names.items() if before != after}
+    return _renamed(new, names) if names else new
+
+
+def _with_failures_apart(old: Run, new: Run) -> Run:
+    """A call that raises on one side, where the code then makes it in another way, is that one."""
+    if not old.status == new.status == "ok":
+        return new
+    olds, news = ({c.name: c for c in run.calls if c.parent is None} for run in (old, new))
+    names: dict[str, str] = {}
+    for name in (n for n in news if n in olds and olds[n].raised != news[n].raised):
+        own, other = (news, olds) if news[name].raised else (olds, news)
+        later = list(own.values())[list(own).index(name) + 1 :]
+        kind = own[name].subject, own[name].method
+        again = next(
+            (c for c in later if (c.subject, c.method) == kind and c.name not in other), None
+        )
+        if again is not None and own is news:
+            names |= {name: again.name, again.name: name}
+        elif again is not None:
+            names[name] = again.name
     return _renamed(new, names) if names else new
 
 
@@ -69,7 +91,7 @@ def _statements(run: Run) -> list[_Origin]:
     origins: dict[str, _Origin] = {}
     for name, about in run.about.items():
         key = key_of(name, about)
-        if key.is_output and key.channel != "file" and "@" in key.origin:
+        if key.is_output and key.channel not in ("file", "variable") and "@" in key.origin:
             value = run.values.get(name)
             caption = re.sub(r"[\W\d]+", " ", value[:200]) if isinstance(value, str) else ""
             origins.setdefault(key.origin, _Origin(key.origin, key.maker, caption))

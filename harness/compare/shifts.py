@@ -1,19 +1,20 @@
 """How a value moved, and how far."""
 
-from collections.abc import Sequence
+import hashlib
+import math
 from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 
-from harness.compare import arrays, equivalence, text
+from harness.compare import arrays, equivalence, tokens
 from harness.compare.arrays import Array
+from harness.compare.orders import Orders
 from harness.compare.tolerance import Tolerance
 from harness.records import About
 from harness.text import count
 
 _LISTED_ROWS = 200
-_LISTED_NUMBERS = 1000
 _WIDEST_SCALE = 10  # a shift's size is judged by no more than this many times its column's scale
 _NOUNS = {"labels": "predictions", "clusters": "cluster labels", "split": "entries"}
 
@@ -28,8 +29,11 @@ class Shift:
     # The positions of the cells or tokens that differ; None if the value differs as a whole.
     cells: Array | None = None
     is_in_readings: bool = False  # only numbers, times of day or identifiers differ
-    numbers: tuple[Sequence[float], Sequence[float]] = ((), ())  # the first of those that differ
-    is_reordering: bool = False  # the same words stand in another order
+    orders: Orders = field(default_factory=dict)  # if the same items stand in another order
+    rise: float = 0.0  # the most that a number went up
+    fall: float = 0.0
+    ends: tuple[float, float] | None = None  # a lone number, or a score's mean, before and after
+    digest: str = ""  # of the cells that are no numbers: where they changed, from what and to what
     looks_like: Literal["flip", "renumbering", ""] = ""
     classes: tuple[int, int] | None = None  # how many were predicted before and after
 
@@ -45,23 +49,30 @@ def number(value: float, other: float) -> str:
 
 
 def of_shape(old: About, new: About) -> Shift:
-    return Shift(f"went from {_shape(old)} to {_shape(new)}")
+    gap = math.prod(new.shape) - math.prod(old.shape)
+    return Shift(f"went from {_shape(old)} to {_shape(new)}", rise=max(gap, 0), fall=max(-gap, 0))
 
 
 def of_tokens(moved: list[tuple[int, str, str]], total: int) -> Shift:
     """`moved` holds the position and both spellings of each token that differs."""
     _, first, second = moved[0]
-    words = f"went from {first[:40] or 'nothing'} to {second[:40] or 'nothing'}"
+    words = f"went from {_spelled(first)} to {_spelled(second)}"
     if len(moved) > 1:
         words += f", and in {count(len(moved) - 1, 'more place')}"
-    pairs = [(float(a), float(b)) for _, a, b in moved if text.is_number(a) and text.is_number(b)]
+    pairs = [
+        (float(a), float(b)) for _, a, b in moved if tokens.is_number(a) and tokens.is_number(b)
+    ]
     sizes = [_relative_gap(*pair) for pair in pairs]
     if len(sizes) < len(moved):
         sizes.append(len(moved) / total)
     cells = np.array([position for position, _, _ in moved])
-    return Shift(
-        words, max(sizes), cells=cells, numbers=([a for a, _ in pairs], [b for _, b in pairs])
-    )
+    shift = Shift(words, max(sizes), cells=cells, rows=cells[:_LISTED_ROWS].tolist())
+    _measure(shift, np.array([b - a for a, b in pairs]))
+    if others := [each for each in moved if not all(map(tokens.is_number, each[1:]))]:
+        shift.digest = _digest(others)
+    elif len(pairs) == 1 and math.isfinite(sum(pairs[0])):
+        shift.ends = pairs[0]
+    return shift
 
 
 def of_cells(old: Array, new: Array, mask: Array, about: About, tolerance: Tolerance) -> Shift:
@@ -90,13 +101,32 @@ def of_cells(old: Array, new: Array, mask: Array, about: About, tolerance: Toler
         shift.classes = len(np.unique(old)), len(np.unique(new))
     if _is_measured(old, new, about):
         _describe_numbers(shift, old, new, mask, about)
-    elif old.size == 1 and not is_labels:
+        return shift
+    shift.digest = _digest([np.flatnonzero(mask).tolist(), old[mask].tolist(), new[mask].tolist()])
+    if old.size == 1 and not is_labels:
         shift.words = f"went from {old.item()} to {new.item()}"
     else:
         shift.words = (
             f"{shift.changed} of {shift.total} {_NOUNS.get(about.role, 'entries')} changed"
         )
     return shift
+
+
+def _digest(items: object) -> str:
+    return hashlib.sha1(ascii(items).encode()).hexdigest()[:8]
+
+
+def _measure(shift: Shift, moves: Array) -> None:
+    """A number that became missing or infinite has no distance, so its place is what counts."""
+    is_finite = np.isfinite(moves)
+    shift.rise = float(moves.max(initial=0, where=is_finite))
+    shift.fall = abs(float(moves.min(initial=0, where=is_finite)))
+    if shift.cells is not None and not is_finite.all():
+        shift.digest = _digest(shift.cells[: len(moves)][~is_finite].tolist())
+
+
+def _spelled(token: str) -> str:
+    return {"": "nothing", "\n": "a line's end"}.get(token, token[:40])
 
 
 def _shape(about: About) -> str:
@@ -125,7 +155,7 @@ def _describe_numbers(shift: Shift, old: Array, new: Array, mask: Array, about: 
     before, after = old[mask].astype(float), new[mask].astype(float)
     with np.errstate(all="ignore"):
         gaps = np.nan_to_num(np.abs(before - after), nan=np.inf, posinf=np.inf)
-    shift.numbers = before[:_LISTED_NUMBERS].tolist(), after[:_LISTED_NUMBERS].tolist()
+        _measure(shift, after - before)
     worst = int(gaps.argmax())
     a, b = float(before[worst]), float(after[worst])
     scale = arrays.scale_of(old, new)
@@ -139,9 +169,10 @@ def _describe_numbers(shift: Shift, old: Array, new: Array, mask: Array, about: 
     is_finite = bool(np.isfinite(old).all() and np.isfinite(new).all())
     means = (float(old.mean()), float(new.mean())) if is_finite else (0.0, 0.0)
     if old.size == 1:
-        shift.words = f"went from {move}"
+        shift.words, shift.ends = f"went from {move}", (a, b) if is_finite else None
     elif about.role == "score" and old.ndim == 1 and abs(means[0] - means[1]) > 1e-9:
         shift.words = f"went from a mean of {number(*means)} to {number(*means[::-1])}"
+        shift.ends = means
     elif np.isfinite(gaps[worst]):
         shift.words = f"moved by up to {gaps[worst]:.2g} ({move})"
     else:

@@ -1,50 +1,65 @@
-"""Recognise what a text says of the circumstances of its run: versions, and the time of day."""
+"""What differs between the circumstances of two runs: their versions and their process ids."""
 
 import re
-from collections.abc import Collection
-from datetime import UTC, datetime, timedelta
+from dataclasses import dataclass, field
 
-from harness.compare import text
-from harness.probe import excuses
 from harness.records import Run
 
-Versions = Collection[tuple[str, str]]  # each package's old and new version, and Python's
-
-_STARTED = datetime.now(UTC) - timedelta(seconds=2)
-_is_moment = re.compile(text.MOMENT).fullmatch
+# Whose versions decide how a value is spelled out as text.
+_SPELLERS = ("python", "numpy", "pandas", "scipy")
 
 
-def versions_of(old: Run, new: Run) -> Versions:
-    pairs = {(old.packages.get(name, ""), version) for name, version in new.packages.items()}
-    pairs.add((old.python, new.python))
-    pairs.add((old.python.rpartition(".")[0], new.python.rpartition(".")[0]))
-    return {(before, after) for before, after in pairs if before != after}
+@dataclass(frozen=True)
+class Surroundings:
+    versions: dict[str, tuple[str, str]] = field(default_factory=dict)  # of what moved, by name
+    process_ids: tuple[tuple[int, int], ...] = ()  # those that the code asked for
+
+    @classmethod
+    def of(cls, old: Run, new: Run) -> "Surroundings":
+        before, after = (run.packages | {"python": run.python} for run in (old, new))
+        pairs = {name: (before.get(name, ""), after.get(name, "")) for name in before | after}
+        return cls(
+            {name: pair for name, pair in pairs.items() if pair[0] != pair[1]},
+            tuple(zip(old.process_ids, new.process_ids, strict=False)),
+        )
+
+    @property
+    def spells_otherwise(self) -> bool:
+        return any(name in self.versions for name in _SPELLERS)
+
+    def moved(self, module: str, run: Run, at_all: bool) -> bool:
+        """Whether a module's package has another version, or unless `at_all`, another series.
+
+        If the package is unknown, it may be any that moved.
+        """
+        name = "scikit-learn" if module == "sklearn" else module.lower().replace("_", "-")
+        if name in run.packages or name in _SPELLERS:
+            before, after = (v.split(".")[:2] for v in self.versions.get(name, ("", "")))
+            return name in self.versions if at_all else before != after
+        return bool(self.versions.keys() - {"scikit-learn"})
+
+    def without_versions(self, old: str, new: str) -> tuple[str, str]:
+        """Take out the versions that are too long to be a number, also from inside a word."""
+        for before, after in self.versions.values():
+            if before.count(".") > 1 and after.count(".") > 1 and before in old and after in new:
+                old, new = old.replace(before, " version "), new.replace(after, " version ")
+        return old, new
+
+    def pairs_in(self, text: str) -> set[tuple[str, str]]:
+        """Return the tokens, old and new, that stand in the old text for its circumstances."""
+        pairs = {(str(before), str(after)) for before, after in self.process_ids}
+        versions = list(self.versions.items())
+        if python := self.versions.get("python"):
+            versions.append(("python", (_series(python[0]), _series(python[1]))))
+        for name, (before, after) in versions:
+            pairs.add((f"v{before}", f"v{after}"))
+            # "3.7" may as well be a score, unless it stands alone or is said to be a version.
+            is_number = before.count(".") == after.count(".") == 1
+            words = f"{re.escape(name)}|version" + ("|sklearn" if name == "scikit-learn" else "")
+            if not is_number or text.strip() == before or re.search(words, text, re.IGNORECASE):
+                pairs.add((before, after))
+        return pairs
 
 
-def without_versions(old: str, new: str, versions: Versions) -> tuple[str, str]:
-    """Take out the versions that are too long to be a number, also from inside a word."""
-    for before, after in versions:
-        if before.count(".") > 1 and after.count(".") > 1 and before in old and after in new:
-            old, new = old.replace(before, " version "), new.replace(after, " version ")
-    return old, new
-
-
-def excuse_for(old: str, new: str, versions: Versions) -> str:
-    """Return why two tokens may differ, or an empty string."""
-    if (old.removeprefix("v"), new.removeprefix("v")) in versions:
-        return excuses.ENVIRONMENT
-    if _is_now(old) and _is_now(new):
-        return excuses.TIMESTAMP
-    return ""
-
-
-def _is_now(token: str) -> bool:
-    """Whether it is a date and time, local or universal, at which this command was running."""
-    if not _is_moment(token):
-        return False
-    try:
-        moment = datetime.fromisoformat(token)
-    except ValueError:
-        return False  # a bare time may be a duration, so only a repeated run can tell
-    readings = moment.astimezone(), moment.replace(tzinfo=UTC)
-    return any(_STARTED <= reading <= datetime.now(UTC) for reading in readings)
+def _series(version: str) -> str:
+    return version.rpartition(".")[0]

@@ -24,7 +24,7 @@ class Tolerance:
     relative: float = _RELATIVE  # to the largest magnitude in a column
     absolute: float = 1e-7
     mixed: bool = False  # its cells may be of unrelated sizes, as a timestamp beside a score
-    # Whether numbers that are all below `absolute` may be the result, as p-values are.
+    # Whether a number below `absolute` may be the result, as a p-value is.
     minds_tiny: bool = False
 
     @property
@@ -48,7 +48,7 @@ def default_tolerance(first: About, second: About) -> Tolerance:
         relative,
         1e-6 if is_single else 1e-7,
         mixed=is_output or first.role == "fitted",
-        minds_tiny=is_output and not is_single,
+        minds_tiny=is_output and not is_single and not first.is_attribute,
     )
 
 
@@ -70,7 +70,7 @@ def is_ignored(key: Key, overrides: Mapping[str, Override]) -> bool:
 
 def apply(tolerance: Tolerance, override: Override | None) -> Tolerance:
     if override is not None and override.relative is not None:
-        tolerance = replace(tolerance, relative=override.relative)
+        tolerance = replace(tolerance, relative=override.relative, minds_tiny=False)
     if override is not None and override.absolute is not None:
         tolerance = replace(tolerance, absolute=override.absolute, minds_tiny=False)
     return tolerance

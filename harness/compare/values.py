@@ -1,24 +1,23 @@
 """Compare one value across two runs."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from harness.compare import arrays, shifts, surroundings, text, tiny
+from harness.compare import arrays, orders, shifts, tiny, tokens
 from harness.compare.arrays import Array
-from harness.compare.entries import SAME, Entry, Variation
+from harness.compare.entries import SAME, Context, Entry, Variation, left_out
 from harness.compare.shifts import Shift
+from harness.compare.surroundings import Surroundings
+from harness.compare.texts import compare_texts
 from harness.compare.tolerance import Tolerance, default_tolerance
 from harness.probe import excuses
 from harness.records import About
 
 _TOO_LARGE = Entry("unseen", "differs, and is too large to compare cell by cell")
 _UNREADABLE = Entry("unseen", "differs, and cannot be read")
-_is_reading = re.compile(f"{text.MOMENT}|{text.IDENTIFIER}|{text.NUMBER}").fullmatch
 
 
 @dataclass(frozen=True)
@@ -35,19 +34,11 @@ class Side:
         return self.about.type in ("str", "text")
 
 
-@dataclass(frozen=True)
-class Context:
-    """What a value's comparison needs to know of the two runs."""
-
-    folders: Sequence[Path] = ()  # where large values are stored
-    versions: surroundings.Versions = ()
-    noise: tiny.NoisePairs = ()
-
-
 def agree(a_value: Any, a_about: About, b_value: Any, b_about: About) -> bool:
     """Whether two stored values are the same within the default tolerance."""
     sides = Side(a_value, a_about), Side(b_value, b_about)
-    entry = compare_value(*sides, default_tolerance(a_about, b_about), Context())
+    any_versions = Context(surroundings=Surroundings({"numpy": ("old", "new")}))
+    entry = compare_value(*sides, default_tolerance(a_about, b_about), any_versions)
     return entry.state in ("same", "excused")
 
 
@@ -79,7 +70,7 @@ def _compare_contents(
     if "digest" in types:
         return _UNREADABLE
     if "text" in types and not old.about.shape and not new.about.shape:
-        return _compare_texts(old, new, tolerance, context, varies)
+        return _compare_stored_texts(old, new, tolerance, context, varies)
     # A column for a vector, or a one-element array for a number, is the same result.
     shapes = [[size for size in side.about.shape if size != 1] for side in (old, new)]
     if shapes[0] != shapes[1]:
@@ -93,46 +84,17 @@ def _compare_contents(
     return _compare_words(before, after, old.about, tolerance, context, varies)
 
 
-def left_out(varies: Variation) -> Entry:
-    """Return the entry of a value that differs only where it differs from itself too."""
-    return Entry("excused", varies.excuse) if varies.excuse else Entry("unstable")
-
-
-def _compare_texts(
+def _compare_stored_texts(
     old: Side, new: Side, tolerance: Tolerance, context: Context, varies: Variation | None
 ) -> Entry:
     first, second = (arrays.load_text(s.value, s.about, context.folders) for s in (old, new))
     if first is None or second is None:
         return _TOO_LARGE
-    if old.about.call is not None and old.about.role != "printed":
-        first, second = text.without_library_layout(first, second)
-    return _compare_tokens(first, second, tolerance, context, varies)
-
-
-def _compare_tokens(
-    old: str, new: str, tolerance: Tolerance, context: Context, varies: Variation | None
-) -> Entry:
-    plain = surroundings.without_versions(old, new, context.versions)
-    entry = SAME if plain == (old, new) else Entry("excused", excuses.ENVIRONMENT)
-    before, after = text.tokens(plain[0]), text.tokens(plain[1])
-    is_reordering = before != after and sorted(before) == sorted(after)
-    if varies and varies.is_unordered and is_reordering:
-        return left_out(varies)
-    unsteady = set(varies.cells.tolist()) if varies and varies.cells is not None else set()
-    moved = []
-    for position, a, b in text.differing_tokens(before, after, tolerance, context.noise):
-        if excuse := surroundings.excuse_for(a, b, context.versions):
-            entry = entry if entry.state == "unstable" else Entry("excused", excuse)
-        elif varies and position in unsteady:
-            entry = left_out(varies)
-        else:
-            moved.append((position, a, b))
-    if not moved:
-        return entry
-    shift = shifts.of_tokens(moved, max(len(before), len(after)))
-    shift.is_reordering = is_reordering
-    shift.is_in_readings = all(_is_reading(a) and _is_reading(b) for _, a, b in moved)
-    return Entry("changed", shift=shift)
+    is_librarys = old.about.call is not None and old.about.role != "printed"
+    if is_librarys:
+        first, second = tokens.without_library_layout(first, second)
+    may_differ = is_librarys or context.surroundings.spells_otherwise
+    return compare_texts(first, second, tolerance, context, varies, may_differ)
 
 
 def _compare_sketches(old: Side, new: Side, tolerance: Tolerance) -> Entry:
@@ -153,17 +115,23 @@ def _compare_numbers(
     varies: Variation | None,
 ) -> Entry:
     mask = np.array(arrays.differing(old, new, tolerance))
-    if tolerance.minds_tiny and not mask.any() and arrays.scale_of(old, new) <= tolerance.absolute:
-        for cell in np.flatnonzero((old != new) & np.isfinite(old)):
-            mask.flat[cell] = tiny.has_moved(
-                float(old.flat[cell]), float(new.flat[cell]), context.noise
-            )
+    small = np.zeros_like(mask)
+    if tolerance.minds_tiny and "f" in (old.dtype.kind, new.dtype.kind):
+        small = tiny.moved_cells(old, new, ~mask, context.noise)
+        mask |= small
     if not mask.any():
         return SAME
+    for before, after in context.surroundings.process_ids:
+        mask &= (old != before) | (new != after)
+    if not mask.any():
+        return Entry("excused", excuses.ENVIRONMENT)
     if varies and not _drop_unsteady(mask, varies):
         return left_out(varies)
     shift = shifts.of_cells(old, new, mask, about, tolerance)
     shift.is_in_readings = old.dtype.kind != "b"
+    if small.any():  # beside the other cells, such a move would seem slight
+        own = np.fmax(np.abs(old[small]), np.abs(new[small]))
+        shift.size = max(shift.size, min(1.0, float((np.abs(old[small] - new[small]) / own).max())))
     return Entry("changed", shift=shift)
 
 
@@ -179,12 +147,14 @@ def _compare_words(
     mask, entry = np.array(arrays.differing(old, new, tolerance)), SAME
     if not mask.any():
         return SAME
-    is_reordering = np.array_equal(np.sort(old.astype(str), None), np.sort(new.astype(str), None))
-    if varies and varies.is_unordered and is_reordering:
+    reordered = orders.of_items(*(side.astype(str).ravel().tolist() for side in (old, new)))
+    if varies and orders.accounts_for(varies.orders, reordered):
         return left_out(varies)
     is_in_readings = True
     for cell in np.flatnonzero(mask) if about.role in ("printed", "recorded") else ():
-        found = _compare_tokens(str(old.flat[cell]), str(new.flat[cell]), tolerance, context, None)
+        cells = str(old.flat[cell]), str(new.flat[cell])
+        may_differ = context.surroundings.spells_otherwise
+        found = compare_texts(*cells, tolerance, context, None, may_differ)
         if found.shift is None:
             mask.flat[cell], entry = False, found
         elif not found.shift.is_in_readings:
@@ -195,7 +165,7 @@ def _compare_words(
     if varies and not _drop_unsteady(mask, varies):
         return left_out(varies)
     shift = shifts.of_cells(old, new, mask, about, tolerance)
-    shift.is_reordering, shift.is_in_readings = is_reordering, is_in_readings
+    shift.orders, shift.is_in_readings = reordered, is_in_readings
     return Entry("changed", shift=shift)
 
 

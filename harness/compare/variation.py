@@ -1,27 +1,26 @@
-"""Learn from two runs of one stack which cells of which values differ by themselves."""
-
-from collections.abc import Iterable
+"""Learn from two runs of one stack which cells of which values differ, and for what reason."""
 
 import numpy as np
 
+from harness.compare import orders
 from harness.compare.entries import Entry, Variation
 from harness.compare.inputs import inputs_agree
 from harness.compare.ledger import OUTCOME, Ledger
 from harness.compare.matching import matched_calls
-from harness.compare.shifts import Shift
-from harness.probe import excuses
+from harness.probe import excuses, names
+from harness.probe.capture import IN_WORKERS
 
 _WHOLLY = Variation(None)
+_NO_CELLS = np.array([], dtype=int)
 
 
 def variations_in(ledger: Ledger) -> dict[str, Variation]:
     """Return what the ledger of a run and its repeat shows beyond what was known."""
     known = ledger.rules.variations
     moved = {name: e for name, e in ledger.entries.items() if name != OUTCOME and _has_moved(e)}
-    shuffled = _shuffled_numbers(moved.values())
     found = {
-        name: _merged(_of_entry(ledger, name, e, shuffled), known.get(name))
-        for name, e in moved.items()
+        name: _merged(_of_entry(ledger, name, entry), known.get(name))
+        for name, entry in moved.items()
     }
     moved_calls = {ledger.about[name].call for name in moved if name in ledger.about}
     fed = _fed_at_random(ledger, moved_calls)
@@ -33,33 +32,36 @@ def variations_in(ledger: Ledger) -> dict[str, Variation]:
     return found
 
 
+def sizes_in(ledger: Ledger) -> dict[str, Variation]:
+    """Return the outputs that moved in a run with skewed sizes, and not in a plain repeat."""
+    known = ledger.rules.variations
+    return {
+        name: _merged(Variation(entry.shift.cells, excuses.SIZE), known.get(name))
+        for name, entry in ledger.moved.items()
+        if ledger.key(name).is_output and entry.shift and entry.shift.is_in_readings
+    }
+
+
 def _has_moved(entry: Entry) -> bool:
     return entry.state != "unstable" and (entry.shift is not None or entry.state == "unseen")
 
 
-def _of_entry(ledger: Ledger, name: str, entry: Entry, shuffled: set[float]) -> Variation:
-    """An output that varies is a reading of the machine, unless the code draws without a seed."""
+def _of_entry(ledger: Ledger, name: str, entry: Entry) -> Variation:
+    """The clock and entropy are held steady, so what still varies has no excuse as a rule."""
     shift = entry.shift
     if shift is None or shift.cells is None or not ledger.key(name).is_output:
         return _WHOLLY
-    is_seeded = ledger.old.unseeded is None
-    if shift.is_reordering:
-        return Variation(np.array([], dtype=int), excuses.SET_ORDER if is_seeded else "", True)
-    is_reading = is_seeded and shift.is_in_readings and not _is_shuffled(shift, shuffled)
+    if shift.orders:
+        return Variation(_NO_CELLS, excuses.SET_ORDER, shift.orders)
+    is_reading = shift.is_in_readings and _is_foreign_log(ledger, name)
     return Variation(shift.cells, excuses.VARIES if is_reading else "")
 
 
-def _shuffled_numbers(entries: Iterable[Entry]) -> set[float]:
-    """Return the numbers that only changed places, as when workers finish in any order."""
-    shifts = [entry.shift for entry in entries if entry.shift]
-    before, after = ({n for shift in shifts for n in shift.numbers[side]} for side in (0, 1))
-    return before & after
-
-
-def _is_shuffled(shift: Shift, shuffled: set[float]) -> bool:
-    """Rounded timings may meet by chance, but not most of them."""
-    numbers = shift.numbers[0]
-    return 2 * sum(number in shuffled for number in numbers) > len(numbers)
+def _is_foreign_log(ledger: Ledger, name: str) -> bool:
+    """Compiled code and other programs write down their own clocks, which cannot be set."""
+    if name.startswith(names.STREAMS):
+        return IN_WORKERS not in ledger.old.omitted  # or the user's own workers may have printed it
+    return name.startswith(names.TEXT) and ledger.key(name).part == names.BY_LIBRARY
 
 
 def _merged(found: Variation, known: Variation | None) -> Variation:
@@ -68,7 +70,8 @@ def _merged(found: Variation, known: Variation | None) -> Variation:
     if found.cells is None or known.cells is None:
         return _WHOLLY
     cells = np.union1d(found.cells, known.cells)
-    return Variation(cells, found.excuse and known.excuse, found.is_unordered or known.is_unordered)
+    free = orders.merged(found.orders, known.orders)
+    return Variation(cells, found.excuse and known.excuse, free)
 
 
 def _fed_at_random(ledger: Ledger, moved_calls: set[str | None]) -> set[str]:

@@ -16,7 +16,8 @@ _STREAMS = dict(zip(names.STREAMS, ("standard output", "standard error"), strict
 
 def of_value(ledger: Ledger, name: str, shift: Shift) -> str:
     if re.match(r"\d+ of \d+ (predictions|cluster labels)", shift.words):
-        return shift.words
+        _, on, rows = ledger.key(name).part.partition(names.ON_ROWS)
+        return shift.words + on + rows
     label = label_of(ledger, name)
     if name.endswith("/test_sizes") and shift.words.startswith("went"):
         return f"{label} {re.sub(' values?', '', shift.words)}"
@@ -35,8 +36,12 @@ def label_of(ledger: Ledger, name: str) -> str:
             return f"the file {file}"
         is_table = re.search(r"\.[ct]sv(\.\w+)?$", file, re.IGNORECASE)
         return f"{'column ' if is_table else ''}{key.part} of {file}"
+    if key.channel == "variable":
+        variable = key.origin.removeprefix(names.VARIABLE).rpartition(":")[2].partition("~")[0]
+        return f"the variable {variable}" + (f" of {_line(place)}" if place else "")
     if key.channel == "figure":
-        return f"the figure of {_line(place)}" if place else "a figure"
+        figure = f"the figure of {_line(place)}" if place else "a figure"
+        return f"the {key.last_part} in {figure}" if f"/{names.STYLE}/" in key.part else figure
     if key.channel == "caught":
         return f"the handler at {_line(place)}" if place else "a handler"
     if key.channel == "printed":
@@ -82,26 +87,3 @@ def describe_failure(run: Run) -> str:
     if run.error is None:
         return run.reason.partition("\n")[0] or ("" if run.status == "ok" else run.status)
     return f"raises {run.error.type}: {abridged(run.error.message, _LONGEST_ERROR)}".rstrip(": ")
-
-
-def of_differences(differences: Sequence[Difference]) -> str:
-    """Tell of a few: the labels, a score, and the largest shift of a fitted number."""
-    if differences[0].severity == "equivalent":
-        return differences[0].summary
-    real = worth_telling(differences)
-
-    def first(*roles: str) -> list[Difference]:
-        return [found for found in real if found.role in roles][:1]
-
-    # The score that goes with the changed labels, or else the one that moved most.
-    told = first("labels", "clusters")
-    scores = [found for found in real if found.role == "score"]
-    own = [found for found in scores if told and told[0].name.startswith(found.name + ">")]
-    beside = [found for found in scores if told and found.summary.startswith("accuracy")]
-    told += (own or beside or scores)[:1]
-    told = told or first("predicted")
-    weights = [f for f in real if f.name.endswith(("/coef_", "/intercept_")) and f.total]
-    told += first("data") or weights[:1] or first("fitted") or ([] if told else real[:1])
-    caught = [found for found in real if found.name.startswith(names.CAUGHT)]
-    told = caught[:1] + told
-    return "; ".join(dict.fromkeys(found.summary for found in told))

@@ -9,7 +9,7 @@ from harness.environments import contents
 from harness.environments.environment import Environment
 from harness.environments.imports import BrokenStackError, ImportFailure
 from harness.environments.plan import Package, Plan
-from harness.environments.store import Store
+from harness.environments.store import PackageStore
 from harness.environments.uv import Uv
 from harness.environments.venvs import Venv
 from harness.environments.workspace import Workspace, disk_errors
@@ -20,7 +20,7 @@ from harness.text import listing
 
 class Builder:
     def __init__(
-        self, workspace: Workspace, uv: Uv, store: Store, on_progress: Callable[[str], None]
+        self, workspace: Workspace, uv: Uv, store: PackageStore, on_progress: Callable[[str], None]
     ) -> None:
         self._workspace = workspace
         self._uv = uv
@@ -93,7 +93,7 @@ class Builder:
         versions = venv.plan.versions
         others = [f"{name} {version}" for name, version in versions.items() if name != PROJECT]
         self._on_progress(
-            f"Building the environment for scikit-learn {versions[PROJECT]}, "
+            f"Building the environment for {venv.plan.title}, "
             f"with {listing([f'Python {venv.plan.target.python}', *others], 6)}"
         )
         self._fetch(venv.plan)

@@ -41,11 +41,12 @@ class Needs:
     kept: tuple[str, ...] = ()
     kept_python: str | None = None
     loose: tuple[str, ...] = ()  # names whose `pins` give way as kept ones do, with a note
+    day: str | None = None  # whose packages and Python it gets, in place of the release's own day
 
 
 @dataclass(frozen=True)
 class Environment:
-    release: str
+    release: str  # empty if it has no scikit-learn
     python: str
     executable: Path
     packages: dict[str, str] = field(hash=False)

@@ -35,7 +35,9 @@ def main_modules(name: str, folder: Path) -> list[str]:
     files = [*folder.glob("*.py"), *(file.parent for file in folder.glob("*/__init__.py"))]
     modules = {file.stem for file in files if file.stem.isidentifier() and file.stem[0] != "_"}
     namesakes = [module for module in modules if module.lower() == name.replace("-", "_")]
-    return namesakes or sorted(modules - _STRAYS)
+    # As `mlflow` is in mlflow-skinny, beside a module for MLflow's own developers.
+    named_in_part = [module for module in modules if module.lower() in name.split("-")]
+    return namesakes or sorted(named_in_part) or sorted(modules - _STRAYS)
 
 
 def read_failure(output: str, folders: Mapping[str, Path]) -> ImportFailure | None:

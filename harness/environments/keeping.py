@@ -49,7 +49,8 @@ def _least_moved(resolver: Resolver, question: Question, kept: Versions) -> Vers
         question, pins=_with(question.pins, floors), preferred=question.preferred | kept
     )
     of_the_day = resolver.attempt(replace(question, deep=False)) or {}
-    roots = {*(Requirement(text).name for text in question.requirements)}
+    # One with a marker may not be wanted on this Python. If it is, it turns up in the answer.
+    roots = {line.name for line in map(Requirement, question.requirements) if not line.marker}
     named = roots & kept.keys()
     while True:
         lowest = replace(

@@ -12,7 +12,6 @@ from pathlib import Path
 from harness.environments.plan import Package, Plan, Target
 from harness.environments.platforms import runnable
 from harness.errors import WorkError
-from harness.releases.release import PROJECT
 
 FORMAT = 1
 SHIPPED = Path(__file__).with_name("locks.json")
@@ -53,7 +52,7 @@ class Locks:
 
     def covers(self, plan: Plan) -> bool:
         """Whether the plan is one of the locks, with or without pandas."""
-        lock = self.lock(plan.versions[PROJECT], plan.target.platform)
+        lock = self.lock(plan.release, plan.target.platform)
         if lock is None or lock.target != plan.target or any(p.file for p in plan.packages):
             return False
         return plan.versions in (lock.core, lock.core | lock.pandas)

@@ -4,6 +4,7 @@ import functools
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Self
 
 from packaging.utils import canonicalize_name
@@ -15,14 +16,13 @@ from harness.environments.environment import Environment, Needs
 from harness.environments.lifting import Lifter
 from harness.environments.locks import shipped_locks
 from harness.environments.memory import remembered
-from harness.environments.plan import Package, Plan, Target
+from harness.environments.plan import NO_SCIKIT_LEARN, Package, Plan, Target
 from harness.environments.planner import Planner, as_minor
 from harness.environments.platforms import host_platform, minor_number, runnable, targets
 from harness.environments.published import Published
-from harness.environments.pythons import pythons_to_try
 from harness.environments.requirements import kept_versions, loosened, parse_requirements
-from harness.environments.resolver import Resolver
-from harness.environments.store import Store
+from harness.environments.resolver import SHARED_PYTHONS, Resolver
+from harness.environments.store import PackageStore
 from harness.environments.uv import Uv
 from harness.environments.wheels import Wheels
 from harness.environments.workspace import Workspace, disk_errors
@@ -31,6 +31,16 @@ from harness.releases import Catalogue, Release
 from harness.releases.release import PROJECT
 
 _NO_NEEDS = Needs()
+# Standard modules, by the first minor that no longer has them.
+_REMOVED = {
+    9: "dummy_threading",
+    10: "formatter parser symbol",
+    11: "binhex",
+    12: "asynchat asyncore distutils imp smtpd",
+    13: "aifc audioop cgi cgitb chunk crypt imghdr lib2to3 mailcap msilib nis nntplib ossaudiodev "
+    "pipes sndhdr spwd sunau telnetlib uu xdrlib",
+}
+_GONE_FROM = {module: minor for minor, modules in _REMOVED.items() for module in modules.split()}
 
 
 class Environments:
@@ -49,7 +59,7 @@ class Environments:
         self._uv = uv = Uv(workspace, catalogue.settings)
         self._published = Published(catalogue.settings, self._host)
         connection = catalogue.settings.connection
-        self._store = Store(workspace, uv, self._published, connection, on_progress)
+        self._store = PackageStore(workspace, uv, self._published, connection, on_progress)
         wheels = Wheels(workspace, uv, self._store, catalogue.settings, on_progress)
         resolver = Resolver(workspace, uv, self._published, self._note)
         self._planner = Planner(workspace, resolver, wheels, self._host, on_progress)
@@ -66,14 +76,41 @@ class Environments:
         self._workspace.close()
 
     def get(self, release: Release, needs: Needs = _NO_NEEDS) -> Environment:
+        """Return the environment, even if a package in it does not import. See `obstacle`."""
         needs = loosened(needs)
         with disk_errors(self._workspace.root):
-            plan = self._planner.plan(release, needs)
-            has_others = needs.requirements or needs.pins or needs.kept
-            if has_others and not shipped_locks().covers(plan):
-                plan = self._importable(release, needs, plan)
+            plan, _ = self._importable(release, needs)
             self._note_loose_pins(needs, plan)
             return self._builder.provide(plan)
+
+    def obstacle(self, release: Release, needs: Needs) -> str:
+        """Return why the release cannot be had with packages that all import; empty if it can."""
+        try:
+            with disk_errors(self._workspace.root):
+                return self._importable(release, loosened(needs))[1]
+        except UnavailableError as error:
+            return str(error)
+
+    def resolve(self, release: Release, needs: Needs) -> dict[str, str]:
+        """Return the versions that fit together by their metadata. Nothing is installed."""
+        with disk_errors(self._workspace.root):
+            return self._planner.plan(release, loosened(needs)).versions
+
+    def wheel_of(self, project: Path) -> Path:
+        """Return the wheel that a project's folder builds into."""
+        with disk_errors(self._workspace.root):
+            file = self._planner.wheel_of(project).file
+        assert file is not None
+        return file
+
+    def day_of(self, package: str, version: str) -> str | None:
+        """Return the day on which a version was published, if the index says."""
+
+        def look_up() -> str:
+            releases = self._published.releases(package)
+            return next((r.day or "" for r in releases if r.number == Version(version)), "")
+
+        return str(remembered(self._workspace, ("day of", package, version), look_up)) or None
 
     def versions_between(self, package: str, old: str, new: str) -> list[str]:
         """The final versions with wheels that lie strictly between two, oldest first."""
@@ -100,11 +137,8 @@ class Environments:
         """Exactly these versions on this Python, whatever the packages say that they require."""
         chosen = [self._package(name, version) for name, version in packages.items()]
         by_name = {package.name: package for package in chosen}
-        if PROJECT not in by_name:
-            raise UsageError("A crossed environment needs a version of scikit-learn.")
-        *others, last = (
-            Plan.of(target, by_name) for target in self._targets(by_name[PROJECT], as_minor(python))
-        )
+        possible = self._targets(by_name.get(PROJECT, NO_SCIKIT_LEARN), as_minor(python))
+        *others, last = (Plan.of(target, by_name) for target in possible)
         with disk_errors(self._workspace.root):
             for plan in others:
                 try:
@@ -124,27 +158,29 @@ class Environments:
         """
         return self._builder.repair(environment, thorough, imports)
 
-    def _importable(self, release: Release, needs: Needs, plan: Plan) -> Plan:
-        """The plan, or the nearest one whose required packages import."""
+    def _importable(self, release: Release, needs: Needs) -> tuple[Plan, str]:
+        """Return the nearest plan whose required packages import, or else why there is none."""
+        plan = self._planner.plan(release, needs)
+        if not (needs.requirements or needs.pins or needs.kept) or shipped_locks().covers(plan):
+            return plan, ""
         names = sorted({requirement.name for requirement in parse_requirements(needs.requirements)})
-
         try_imports = functools.partial(self._builder.try_imports, names=names)
 
         def mend() -> tuple[object, ...]:
             lifter = Lifter(release, self._planner, try_imports, self._published.releases)
-            mended, notes = lifter.mend(needs, plan)
-            return mended.pins, mended.kept, mended.python, notes
+            mended, notes, obstacle = lifter.mend(needs, plan)
+            return mended.pins, mended.kept, mended.python, notes, obstacle
 
         # An edit to the user's own project does not change what imports beside it.
         stack = [p.slug(plan.target) for p in plan.packages if p.name == PROJECT or not p.content]
-        question = (stack, replace(needs, projects=()))
-        pins, kept, python, notes = remembered(self._workspace, question, mend)
+        question = ("imports", stack, replace(needs, projects=()))
+        pins, kept, python, notes, obstacle = remembered(self._workspace, question, mend)
         if not notes:
-            return plan
+            return plan, obstacle
         for note in notes:
             self._note(note)
         mended = replace(needs, pins=tuple(pins), kept=tuple(kept), python=python)
-        return self._planner.plan(release, mended)
+        return self._planner.plan(release, mended), obstacle
 
     def _note_loose_pins(self, needs: Needs, plan: Plan) -> None:
         for name, version in kept_versions(needs).items() if needs.loose else ():
@@ -179,3 +215,20 @@ class Environments:
     def _note(self, note: str) -> None:
         if note not in self._catalogue.notes:
             self._catalogue.notes.append(note)
+
+
+def pythons_to_try(
+    supported: list[str], used: str, missing: str | None, kept: str | None
+) -> list[str]:
+    """Return the minors that may help, nearest first. None is older than the user's own, `kept`.
+
+    The newest Python is the last resort: many packages have no wheel for it on a release's day.
+    """
+    gone_from = _GONE_FROM.get((missing or "").partition(".")[0])
+    if gone_from is None:
+        later = [python for python in supported if minor_number(python) > minor_number(used)]
+        return [python for python in later if python in SHARED_PYTHONS or python == later[-1]]
+    first = minor_number(kept) if kept else 0
+    older = [python for python in supported if first <= minor_number(python) < gone_from]
+    shared = [python for python in older if python in SHARED_PYTHONS]
+    return (shared or older)[-1:]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from harness.cache import digest
-from harness.releases.release import wheel_pythons
+from harness.releases.release import PROJECT, wheel_pythons
 
 # The locks' packages find nothing by relative path, so a venv only has to list their folders.
 SELF_CONTAINED = frozenset(
@@ -73,6 +73,9 @@ class Package:
         return re.sub(r"[^\w.+-]", "_", "-".join(filter(None, parts)))
 
 
+NO_SCIKIT_LEARN = Package(PROJECT, "")  # in a question, for a project that does not use it
+
+
 @dataclass(frozen=True)
 class Plan:
     target: Target
@@ -85,6 +88,17 @@ class Plan:
     @property
     def versions(self) -> dict[str, str]:
         return {package.name: package.version for package in self.packages}
+
+    @property
+    def release(self) -> str:
+        """Its version of scikit-learn; empty if it has none."""
+        return self.versions.get(PROJECT, "")
+
+    @property
+    def title(self) -> str:
+        """What a sentence calls it."""
+        name = PROJECT if self.release else "numpy"
+        return f"{name} {self.versions.get(name, '')}"
 
     @property
     def key(self) -> str:

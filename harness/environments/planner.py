@@ -2,13 +2,16 @@
 
 import datetime
 import re
+import sys
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 
+from harness.environments.days import by_nearness, resolve_on_day
 from harness.environments.environment import Needs
 from harness.environments.locks import Lock, shipped_locks
 from harness.environments.memory import remembered
-from harness.environments.plan import Package, Plan, Target
+from harness.environments.plan import NO_SCIKIT_LEARN, Package, Plan, Target
 from harness.environments.platforms import minor_number, targets
 from harness.environments.requirements import (
     kept_versions,
@@ -42,10 +45,15 @@ class Planner:
 
     def plan(self, release: Release, needs: Needs) -> Plan:
         allowed = self._allowed(release, needs.python)
-        lock = shipped_locks().lock(release.version, self._host) if release.published else None
+        if release.is_absent:
+            needs = replace(needs, day=needs.day or release.day)
+        is_locked = release.published and not needs.day
+        lock = shipped_locks().lock(release.version, self._host) if is_locked else None
         if needs.kept_python:
             allowed = _from_python(allowed, as_minor(needs.kept_python))
-        fitting = allowed[:1] if needs.kept_python else allowed
+        elif needs.day:
+            allowed = by_nearness(allowed, needs.day)
+        fitting = allowed[:1] if needs.kept_python or needs.day else allowed
         files: list[Package] = []
         if lock and lock.target in fitting and (versions := _from_lock(lock, needs)):
             target = lock.target
@@ -56,7 +64,8 @@ class Planner:
             needs, files, allowed = self._with_files(needs, allowed, likeliest)
             target, versions = self._resolved(release, needs, files, allowed, lock)
         packages = {name: Package(name, version) for name, version in versions.items()}
-        packages[PROJECT] = self._wheels.of_release(release, target)
+        if not release.is_absent:
+            packages[PROJECT] = self._wheels.of_release(release, target)
         for own in (*files, *(self._wheels.of_project(path, target) for path in needs.projects)):
             packages[own.name] = own
         return Plan.of(target, packages)
@@ -85,10 +94,19 @@ class Planner:
         rest = replace(needs, requirements=requirements, pins=others(needs.pins))
         return replace(rest, kept=others(needs.kept)), files, allowed
 
+    def wheel_of(self, project: Path) -> Package:
+        """Return a project's own wheel, as built for the host's Python."""
+        python = "{}.{}".format(*sys.version_info)
+        return self._wheels.of_project(project, Target(python, self._host))
+
     def dependencies(self, plan: Plan, name: str, day: datetime.date) -> Versions:
         """What that package of the plan was installed with on a day, as far as can be told."""
         package = next(package for package in plan.packages if package.name == name)
-        return self._resolver.attempt(Question(plan.target, package, day, with_core=False)) or {}
+        question = Question(plan.target, package, day, with_core=False)
+        try:
+            return self._resolver.with_builds(self._resolver.solve, question)
+        except UnavailableError:
+            return {}
 
     def _allowed(self, release: Release, python: str | None) -> list[Target]:
         possible = targets(release, self._host)
@@ -102,7 +120,7 @@ class Planner:
         minor = pythons[-1] if python == "newest" else as_minor(python)
         if minor not in pythons:
             raise UnavailableError(
-                f"scikit-learn {release} has no wheel for Python {minor} on {self._host}, "
+                f"{release.title} has no wheel for Python {minor} on {self._host}, "
                 f"only for {', '.join(pythons)}."
             )
         return [target for target in possible if target.python == minor]
@@ -115,19 +133,20 @@ class Planner:
         allowed: list[Target],
         lock: Lock | None,
     ) -> tuple[Target, Versions]:
-        if not release.published:
-            allowed = self._wheels.narrow(release, allowed)
-        source = self._wheels.of_release(release, allowed[0])
+        source = NO_SCIKIT_LEARN
+        if not release.is_absent:
+            allowed = allowed if release.published else self._wheels.narrow(release, allowed)
+            source = self._wheels.of_release(release, allowed[0])
         asked = (
             sorted(needs.requirements),
             sorted(needs.pins),
             sorted(kept_versions(needs).items()),
         )
         wheels = [package.slug(allowed[0]) for package in (source, *files)]
-        setting = (wheels, allowed, needs.kept_python, str(lock), release.day)
+        setting = (wheels, allowed, needs.kept_python, str(lock), needs.day or release.day)
 
         def resolve() -> tuple[str, str, Versions]:
-            self._on_progress(f"Resolving the packages for scikit-learn {release}")
+            self._on_progress(f"Resolving the environment for {release.title}")
             target, versions = self._resolve(release, source, needs, files, allowed, lock)
             return target.python, target.platform, versions
 
@@ -143,10 +162,13 @@ class Planner:
         allowed: list[Target],
         lock: Lock | None,
     ) -> tuple[Target, Versions]:
-        day = datetime.date.fromisoformat(release.day) if release.day else None
+        text = needs.day or release.day
+        day = datetime.date.fromisoformat(text) if text else None
         requirements = tuple(str(r) for r in parse_requirements(needs.requirements))
         pins, kept = pin_constraints(needs), kept_versions(needs)
-        if lock and lock.target in allowed:
+        if needs.day:
+            first, core = allowed[0], {}
+        elif lock and lock.target in allowed:
             first, core = lock.target, lock.core | lock.pandas
         elif lock:
             first, core = by_preference(allowed)[0], lock.core | lock.pandas
@@ -156,11 +178,13 @@ class Planner:
                 return first, core
         questions = []
         preferred_first = list(dict.fromkeys([first, *by_preference(allowed)]))
-        for target in allowed if needs.kept_python else preferred_first:
+        for target in allowed if needs.kept_python or needs.day else preferred_first:
             # Every venv had setuptools until Python 3.12, and packages of the time rely on it.
             implied = ("setuptools",) if requirements and minor_number(target.python) < 12 else ()
             question = Question(target, source, day, requirements + implied, pins)
             questions.append(replace(question, preferred=core, files=tuple(files)))
+        if needs.day and not kept:
+            return resolve_on_day(self._resolver, questions, bool(needs.kept_python))
         if kept:
             from harness.environments.keeping import resolve_keeping  # slow to import
 

@@ -37,8 +37,9 @@ def unanswerable(questions: list[Question], cause: NoSolutionError, rules: str) 
     pythons = ", ".join(sorted({q.target.python for q in questions}, key=minor_number))
     lacking = ", ".join(sorted(cause.wheelless - SELF_CONTAINED))
     remedy = f" If you can build {lacking} yourself, give the wheel to --with." if lacking else ""
+    what = f"scikit-learn {first.release.version}" if first.release.version else "NumPy"
     return UnavailableError(
-        f"scikit-learn {first.release.version} cannot be installed from wheels with {wanted}"
+        f"{what} cannot be installed from wheels with {wanted}"
         f"{rules} on Python {pythons}. {cause}{remedy}"
     )
 
@@ -111,8 +112,21 @@ class Resolver(Solver):
         held = replace(held, preferred=preferred)
         for local in (False, True):
             if found := self._bisect(replace(held, local=local)):
+                self._note_passed_over(held, found[1])
                 return found[1]
         return self._partly_undated(replace(question, held=held.held, local=True))
+
+    def _note_passed_over(self, question: Question, versions: Versions) -> None:
+        """Some mirrors date only their recent files, and the older ones then seem not to exist."""
+        settled = {question.release.name, *question.pins, *question.held, *question.preferred}
+        for name in sorted(versions.keys() - settled):
+            releases = self.published.releases(name)
+            if any(not r.day and r.number < Version(versions[name]) for r in releases):
+                self._on_note(
+                    f"The package index gives no upload times for the older versions of {name}, "
+                    f"so {versions[name]} is used, though it is later than {question.day}. "
+                    "Pin the version that you want."
+                )
 
     def _partly_undated(self, question: Question) -> Versions:
         """Only the packages without upload times, such as local wheels, go without a date."""

@@ -4,9 +4,11 @@ import datetime
 import re
 from dataclasses import dataclass, field
 
-from harness.environments.plan import Package, Target
+from harness.environments.plan import NO_SCIKIT_LEARN, Package, Target
 from harness.environments.uv import NoSolutionError, Uv
 from harness.environments.workspace import Workspace
+from harness.releases.release import PROJECT
+from harness.text import listing
 
 CORE = ("numpy", "scipy")  # asked for by name, since 0.19 declares neither
 # Those of a release's day cannot build on the host's Python.
@@ -48,11 +50,13 @@ class Solver:
             return None
 
     def solve(self, question: Question) -> Versions:
-        given = (question.release, *question.files)
+        given = [each for each in (question.release, *question.files) if each != NO_SCIKIT_LEARN]
         wanted = [*(package.requirement for package in given), *question.requirements]
         wanted += CORE if question.with_core else ()
         constraints = [*question.pins.values(), *_as_pins(question.held)]
-        undated = {question.release.name, *question.pins}
+        undated = {*question.pins}
+        if question.release != NO_SCIKIT_LEARN:
+            undated.add(question.release.name)
         if question.buildable and question.day:
             # A date holds for builds too, but a constraint only for the environment.
             tools = self.attempt(question.about(*_BUILD_TOOLS, day=question.day)) or {}
@@ -64,7 +68,7 @@ class Solver:
             for name, lines in files.items():
                 (folder / f"{name}.txt").write_text("\n".join(lines), encoding="utf-8")
             done = self._uv.run(
-                f"resolve the dependencies of scikit-learn {question.release.version}",
+                f"resolve the dependencies of {listing(wanted, 3)}",
                 *("pip", "compile", folder / "in.txt", "--constraints", folder / "constraints.txt"),
                 *("--output-file", folder / "out.txt", "--no-header", "--no-annotate"),
                 *self._uv.options_for(question.target),
@@ -76,7 +80,11 @@ class Solver:
 
 
 def _options(question: Question, undated: set[str]) -> list[str]:
-    options = ["--prerelease", "explicit", "--only-binary", ":all:"]
+    # Some packages, such as OpenTelemetry's, have nothing but pre-releases. The numeric libraries'
+    # are no stack that anyone had.
+    options = ["--prerelease", "if-necessary", "--only-binary", ":all:"]
+    for name in (*CORE, "pandas", PROJECT):
+        options += ["--prerelease-package", f"{name}=explicit"]
     for name in sorted(question.buildable):
         options += ["--no-binary", name]
     if not question.deep:

@@ -61,7 +61,7 @@ def interpreter_path(prefix: Path, target: Target) -> Path:
     return prefix / ("python.exe" if os.name == "nt" else f"bin/python{target.python}")
 
 
-class Store:
+class PackageStore:
     def __init__(
         self,
         workspace: Workspace,

@@ -13,7 +13,7 @@ from harness.environments.venvs import RECEIPT
 from harness.environments.workspace import disk_errors, gate, remove, sweep
 from harness.errors import WorkError
 
-_PRUNED_BY_AGE = ("wheels", "index", "changelogs", "libraries", "templates")
+_PRUNED_BY_AGE = ("wheels", "index", "changelogs", "libraries", "templates", "words")
 # Only these folders are ever measured or removed: HARNESS_CACHE_DIR may hold other things too.
 _PARTS = {
     "interpreters": ("interpreters",),
@@ -27,17 +27,17 @@ _OWN_NAME = re.compile(r"[0-9a-f]{12}|3\.\d+-(linux|osx|win)-|^\d\.\d[\w.]*\.rst
 
 
 @dataclass(frozen=True)
-class Usage:
+class DiskUsage:
     name: str
     entries: int
     size: int  # bytes on disk, where a shared file counts once
 
 
-def cache_usage() -> list[Usage]:
+def cache_usage() -> list[DiskUsage]:
     root = cache_root()
     seen: set[int] = set()
     return [
-        Usage(
+        DiskUsage(
             name,
             entries=len(_children(root / folders[0])),
             size=sum(_size(root / folder, seen) for folder in folders),

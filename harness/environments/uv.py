@@ -78,10 +78,23 @@ class Uv:
         command += ["--no-progress", "--cache-dir", cache or self._workspace.scratch / "uv"]
         if self._settings.no_index:
             command.append("--no-index")
-        done = self._workspace.run(command, self._variables(local) | (variables or {}))
+        variables = self._variables(local) | (variables or {})
+        done = self._workspace.run(command, variables)
+        if local and self._settings.folders and "No solution found" in done.stderr:
+            # uv takes all of a version from the first index that has any file of it, so a wheel
+            # on disk for another Python hides the right one.
+            done = self._workspace.run(command, variables | self._with_folders_last())
         if done.returncode:
             raise self._failure(purpose, done.stderr)
         return done
+
+    def _with_folders_last(self) -> dict[str, str]:
+        from pypi_simple import PYPI_SIMPLE_ENDPOINT
+
+        settings = self._settings
+        extra = () if settings.ignored_codes else settings.extra  # see `_configuration`
+        order = [*extra, settings.default or PYPI_SIMPLE_ENDPOINT, *settings.folders]
+        return {"UV_INDEX": " ".join(order[:-1]), "UV_DEFAULT_INDEX": order[-1]}
 
     def _configuration(self) -> Path:
         """Only a file can say which answers of an index to ignore. It gets no credentials."""

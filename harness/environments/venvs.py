@@ -1,12 +1,15 @@
 """Thin venvs: each lists or links the store's packages, and holds a receipt once verified."""
 
+import contextlib
+import filecmp
 import json
 import os
+import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
 from harness.cache import digest
-from harness.environments import contents, linking
+from harness.environments import contents
 from harness.environments.environment import Environment
 from harness.environments.imports import BrokenStackError, ImportFailure, main_modules, read_failure
 from harness.environments.launchers import install_launchers
@@ -16,7 +19,6 @@ from harness.environments.store import interpreter_path, plan_entries
 from harness.environments.uv import Uv
 from harness.environments.workspace import Workspace
 from harness.errors import WorkError
-from harness.releases.release import PROJECT
 
 FORMAT = 1
 RECEIPT = "receipt.json"
@@ -31,7 +33,7 @@ class Venv:
         self._root = root
         self.plan = plan
         self.entries = plan_entries(root, plan)
-        self.folder = root / "environments" / f"{plan.versions[PROJECT]}-{plan.key}"
+        self.folder = root / "environments" / f"{plan.release or 'none'}-{plan.key}"
         self._folders = {
             package.name: entry / "site-packages"
             for package, entry in zip(plan.packages, self.entries[1:], strict=True)
@@ -71,7 +73,7 @@ class Venv:
             hook.unlink()
         if self._linked:
             install_launchers(self.entries[1:], self._executable, self._site, workspace, uv)
-            linking.make_links(self._links())
+            make_links(self._links())
         self._list_packages()
         # A lock's wheels are known to import together, so what is left to try is this machine.
         python = self._check(workspace, "native" if shipped_locks().covers(self.plan) else "stack")
@@ -81,12 +83,12 @@ class Venv:
     def has_its_links(self) -> bool:
         """Whether the files that were linked from the store's entries are still theirs."""
         try:
-            return linking.are_intact(self._links())
+            return are_intact(self._links())
         except (OSError, ValueError, LookupError):
             return False
 
     def _links(self) -> dict[str, str]:
-        return linking.planned_links(self._linked, self.folder, self._site)
+        return planned_links(self._linked, self.folder, self._site)
 
     def _list_packages(self) -> None:
         """Relative paths keep the list ASCII, which old Pythons need wherever the cache lies."""
@@ -133,13 +135,13 @@ class Venv:
         if failed and check == "native":
             return self._check(workspace, "stack")  # the whole import has the last word
         if -done.returncode in _INTERRUPTIONS:
-            raise WorkError(f"The check of scikit-learn {versions[PROJECT]} was killed. Try again.")
+            raise WorkError(f"The check of {self.plan.title} was killed. Try again.")
         if failed:
             lines = done.stderr.strip().splitlines()
             cause = next((line for line in reversed(lines) if "Error: " in line), None)
             stack = ", ".join(f"{n} {versions[n]}" for n in ("numpy", "scipy") if n in versions)
             raise BrokenStackError(
-                f"scikit-learn {versions[PROJECT]} does not work with {stack or 'these packages'} "
+                f"{self.plan.title} does not work with {stack or 'these packages'} "
                 f"and {self.plan.target}: {cause or f'it ended with status {done.returncode}'}",
                 read_failure(done.stdout, self._folders),
             )
@@ -186,7 +188,7 @@ class Venv:
     def _environment(self, python: str) -> Environment:
         versions = self.plan.versions
         return Environment(
-            release=versions[PROJECT],
+            release=self.plan.release,
             python=python,
             executable=self._executable,
             packages=versions,
@@ -195,3 +197,48 @@ class Venv:
             folders=(*self._folders.values(), *([self._site] if self._linked else [])),
             platform=self.plan.target.platform,
         )
+
+
+def planned_links(entries: Iterable[Path], prefix: Path, site: Path) -> dict[str, str]:
+    """Each file to make in a venv, with its source. Of two with one name, the first counts."""
+    homes = {"site-packages": site, "data": prefix}
+    links: dict[str, str] = {}
+    for entry in entries:
+        for name in contents.listed_files(entry):
+            part, _, rest = name.partition("/")
+            if part in homes:
+                links.setdefault(os.path.join(homes[part], rest), os.path.join(entry, name))
+    return links
+
+
+def make_links(links: dict[str, str]) -> None:
+    code_folders: dict[str, set[str]] = {}
+    for folder in {os.path.dirname(link) for link in links}:
+        os.makedirs(folder, exist_ok=True)
+    for link, source in links.items():
+        try:
+            os.link(source, link)
+        except FileExistsError:
+            continue  # the venv's own
+        except OSError:  # a disk without hard links
+            shutil.copy2(source, link)
+        if link.endswith(".py"):
+            code_folders.setdefault(os.path.dirname(link), set()).add(os.path.dirname(source))
+    for folder, sources in code_folders.items():
+        if len(sources) == 1 and os.path.basename(folder) != "site-packages":
+            _share_bytecode(folder, sources.pop())
+
+
+def are_intact(links: dict[str, str]) -> bool:
+    try:
+        return all(filecmp.cmp(link, source) for link, source in links.items())
+    except OSError:
+        return False
+
+
+def _share_bytecode(folder: str, source: str) -> None:
+    """Spare each new venv the compiling. Windows may refuse the link, which costs only time."""
+    with contextlib.suppress(OSError):
+        shared = os.path.join(source, "__pycache__")
+        os.makedirs(shared, exist_ok=True)
+        os.symlink(os.path.relpath(shared, folder), os.path.join(folder, "__pycache__"), True)

@@ -11,7 +11,7 @@ from harness.cache import digest, rename, sha256
 from harness.environments.plan import Package, Target
 from harness.environments.resolver import by_preference
 from harness.environments.sources import copy_project, project_digest
-from harness.environments.store import Store
+from harness.environments.store import PackageStore
 from harness.environments.uv import NoSolutionError, Uv
 from harness.environments.workspace import Workspace
 from harness.errors import UnavailableError, UsageError, WorkError
@@ -25,7 +25,7 @@ class Wheels:
         self,
         workspace: Workspace,
         uv: Uv,
-        store: Store,
+        store: PackageStore,
         settings: IndexSettings,
         on_progress: Callable[[str], None],
     ) -> None:

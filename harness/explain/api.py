@@ -27,6 +27,7 @@ class Api:
     options: dict[str, list[Any]] = field(default_factory=dict)
     doc: str = ""
     members: list[str] = field(default_factory=list)
+    lender: str = ""  # its dotted name in the other package that it comes from, if it does
 
     def paragraph(self, name: str) -> str:
         found = re.search(rf"^{re.escape(name)} ?:.*(?:\n(?: .*|$))*", self.doc, re.MULTILINE)

@@ -25,7 +25,7 @@ _MISSING = re.compile(r"missing (?:a|1) required (?:positional )?argument: '(\w+
 _SET_LATER = re.compile(r"Invalid parameter '?(\w+)'? for estimator (\w+)")
 ATTRIBUTE = re.compile(r"'([\w.]+)'(?: object)? has no attribute '(\w+)'")
 _IMPORT = re.compile(r"cannot import name '?(\w+)|No module named '([\w.]+)'")
-_FAREWELL = re.compile(r"\s*[`'\"]+([\w.]+)")  # a removed name's own message
+_REMOVED_NAME = re.compile(r"\s*[`'\"]+([\w.]+)")  # a removed name's own message
 _ONE_OF_SEVERAL = re.compile(r"'(\w+)' is not a valid")
 _FUNCTION = re.compile(r"(\w+?)(?:\.__init__)?\(\) (?:got|takes|missing)")
 _SWALLOWED = re.compile(r"Traceback.*^(\w+(?:Error|Exception)): (.*)", re.DOTALL | re.MULTILINE)
@@ -82,7 +82,7 @@ class Breakage:
         if found := _IMPORT.search(message):
             self.owner, _, name = (found[1] or found[2]).rpartition(".")
             return "import", name
-        if kind in ("ImportError", "AttributeError") and (found := _FAREWELL.match(message)):
+        if kind in ("ImportError", "AttributeError") and (found := _REMOVED_NAME.match(message)):
             self.owner, _, name = found[1].rpartition(".")
             return "import" if kind == "ImportError" else "attribute", name
         if kind == "KeyError" and (found := re.search(r"'([\w -]+)'", message)):

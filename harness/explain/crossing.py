@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from harness.errors import UnavailableError, WorkError
 from harness.explain.lab import Lab, Setup
+from harness.explain.moves import OldCode, SwapPackages
 from harness.explain.packages.suspects import Suspects, bumps_between
-from harness.explain.proof import Disagreement
+from harness.explain.proof import Disagreement, Proof, Symptom, prove
 from harness.records import Cause
 from harness.releases.release import PROJECT
 from harness.stacks import Stack
@@ -20,6 +21,19 @@ class Blame:
     dependencies: list[Cause] = field(default_factory=list)
     alike: tuple[Setup, Setup] | None = None  # the two releases, with all else the same
 
+    def proof(self, symptom: Symptom) -> Proof | None:
+        """Return the proof that scikit-learn is the cause: going back to it alone undoes it.
+
+        The old release may not take the edits made so far. They are then left out, and the proof
+        has to show that this is not what helps.
+        """
+        if not (self.scikit_learn and self.alike):
+            return None
+        old, new = self.alike
+        alike, back = symptom.between(old, new), SwapPackages({PROJECT: old.environment.release})
+        proof = prove(alike, [back]) or prove(alike, [back, OldCode(old)])
+        return proof if proof and back in proof.moves else None
+
 
 class Crossing:
     def __init__(self, lab: Lab, stacks: tuple[Stack, Stack]) -> None:
@@ -28,6 +42,8 @@ class Crossing:
         self._pythons = [python for python in supported[0] if python in supported[1]]
 
     def blame(self, old: Setup, new: Setup, differs: Differs) -> Blame:
+        if not (old.environment.release and new.environment.release):
+            return self._among_others(old, new, differs)
         if not bumps_between(old.environment, new.environment).keys() - {PROJECT}:
             return Blame(True, alike=(old, new))
         for left, right in self._alike(old, new):
@@ -46,6 +62,13 @@ class Crossing:
             if is_its or causes:
                 return Blame(is_its, causes, (left, right))
         return Blame(None)
+
+    def _among_others(self, old: Setup, new: Setup, differs: Differs) -> Blame:
+        """Without scikit-learn, packages are swapped wherever one Python can have both sides'."""
+        python = new.environment.minor
+        if python != old.environment.minor and not self._crossed(old, python, _versions(old)):
+            return Blame(None)
+        return Blame(False, self._culprits(old, new, differs))
 
     def _alike(self, old: Setup, new: Setup) -> Iterator[tuple[Setup, Setup]]:
         """The old packages first: a release supports those, but cannot know the next ones."""
@@ -66,7 +89,9 @@ class Crossing:
 
     def _crossed(self, setup: Setup, python: str, packages: Mapping[str, str]) -> Setup | None:
         """`setup`'s own scikit-learn among other packages."""
-        wanted = {**packages, PROJECT: setup.environment.packages[PROJECT]}
+        wanted = dict(packages)
+        if setup.environment.release:
+            wanted[PROJECT] = setup.environment.release
         self._lab.budget.check()
         try:
             return replace(setup, environment=self._lab.runner.environments.crossed(python, wanted))

@@ -10,13 +10,14 @@ from harness.explain.finding import Blamer, FoundCause
 from harness.explain.lab import Lab, Setup, processor_seconds
 from harness.explain.moves import Edit
 from harness.explain.narrowing import narrow
-from harness.explain.porting import Port, locate, port
+from harness.explain.neighbours import neighbours
+from harness.explain.porting import Port, Tell, locate, port
 from harness.explain.proof import applied
 from harness.explain.search import search
-from harness.explain.symptoms import Difference
+from harness.explain.symptoms import RecordedSymptom
 from harness.records import Cause, Change, Patch
 from harness.running import Intervention, Outcome
-from harness.stacks import Stack
+from harness.stacks import Axis, Stack
 from harness.timeline import Pair, Timeline
 
 _MOST_REMAINING = 5
@@ -37,6 +38,19 @@ def explain(
     timeline.runner.map(timeline.run, {stack for found in explained for stack in found.pair})
     patch = explainer.patch(explained) if try_fixes else None
     return [found.change for found in explained], patch
+
+
+def _quiet(message: str) -> None:
+    pass
+
+
+def unedited(timeline: Timeline) -> tuple[Lab, Port]:
+    """Return a port with no edits for a scenario with two sides, and a lab for its runs."""
+    lab = Lab(
+        timeline.runner, timeline.comparer, Budget(float("inf")), timeline.run_seconds, _quiet
+    )
+    old, new = (lab.side(timeline.scenario, timeline.outcomes[s]) for s in timeline.axis.asked)
+    return lab, Port(old, new, new, [], [], [])
 
 
 @dataclass
@@ -148,7 +162,7 @@ class Explainer:
             return
         lab = self.lab.branch(self._budget())
         old, new = (self._side(timeline, stack) for stack in found.pair)
-        searched = search(lab, old, new, _crossing(lab, found.pair))
+        searched = search(lab, old, new, _crossing(lab, found.pair, timeline.axis))
         found.findings = searched.findings
         if not found.findings:
             cause = Cause(kind="unexplained", subject="", summary="No experiment showed a cause.")
@@ -182,14 +196,21 @@ class Explainer:
         cause.partial = bool(left) or after.status != "ok"
         cause.remaining = list(dict.fromkeys(each.summary for each in left))[:_MOST_REMAINING]
 
-    def port(self, pair: Pair, earlier: Sequence[Edit] = (), explains: bool = True) -> Port:
+    def port(
+        self,
+        pair: Pair,
+        earlier: Sequence[Edit] = (),
+        explains: bool = True,
+        tell: Tell | None = None,
+    ) -> Port:
         """Take the code from one stack to the other in a single search.
 
         `earlier` are the edits that other scenarios need, which may touch this one's modules.
         """
         lab = self.lab.branch(self._budget())
         old, new = (self._side(self._original, stack) for stack in pair)
-        return port(lab, old, new, earlier, _crossing(lab, pair) if explains else None)
+        blamer = _crossing(lab, pair, self._original.axis) if explains else None
+        return port(lab, old, new, earlier, blamer, tell)
 
     def patch(self, explained: Sequence[_Explained]) -> Patch | None:
         """Return the edits that take the code from the first release that runs it to the last."""
@@ -203,16 +224,21 @@ class Explainer:
             return None
         baseline = self._side(timeline, start)
         judge = fixes.judge_whole(timeline.run(start), self.lab.comparer_for(baseline, done.result))
-        wrong = judge(self.lab.branch(Budget(float("inf"))).run(done.result))
+        wrong = judge(self.lab.branch(Budget(float("inf"))).whole_outcome(done.result).run)
         holds, fails = ([], {target.label: wrong}) if wrong else ([target.label], {})
         mended = [finding.cause for finding in done.findings if finding.edits]
         return Patch(done.diff, holds, fails, mended, done.notes)
 
 
-def _crossing(lab: Lab, pair: Pair) -> Blamer:
+def _crossing(lab: Lab, pair: Pair, axis: Axis) -> Blamer:
     crossing = Crossing(lab, pair)
 
-    def blame(symptom: Difference) -> Blame:
-        return crossing.blame(symptom.old, symptom.new, symptom.differs)
+    def blame(symptom: RecordedSymptom) -> Blame:
+        found = crossing.blame(symptom.old, symptom.new, symptom.differs)
+        is_cheap = symptom.new.scenario.entry == "replay"
+        if found.scikit_learn is None and is_cheap and (near := neighbours(symptom, axis, pair)):
+            (first, old), (second, new) = near.items()
+            return Crossing(lab, (first, second)).blame(old, new, symptom.differs)
+        return found
 
     return blame

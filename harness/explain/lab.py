@@ -33,7 +33,7 @@ class Setup:
 
     @property
     def release(self) -> str:
-        is_own = self.label.partition("+")[0] == self.environment.release
+        is_own = self.environment.release in ("", self.label.partition("+")[0])
         return self.label if is_own else self.environment.release
 
     def intervened(self, **changes: Any) -> "Setup":
@@ -51,6 +51,11 @@ def in_place_of(scenario: Scenario, entry: str, options: Mapping[str, Any]) -> S
 
 def processor_seconds(outcome: Outcome) -> float:
     return float(outcome.exported.get("cpu", outcome.seconds))
+
+
+def spared_seconds(outcome: Outcome) -> float:
+    """Return the time of the fits that the run took from earlier ones."""
+    return float(outcome.exported.get("spared_seconds", 0))
 
 
 def outcome_as_finding(outcome: Outcome) -> Outcome:
@@ -77,6 +82,7 @@ class Lab:
         self.run_seconds = run_seconds
         self.say = say
         self.seeds: int | None = None  # how many the user wants a random change measured against
+        self.is_exact = False  # a patch may add code or data that serves only to restore numbers
         self.exports: dict[str, Mapping[str, Any]] = {}  # calls' inputs, by their fingerprints
         self._log: list[Experiment] = []
         self._done: list[tuple[Setup, Outcome]] = []
@@ -87,7 +93,7 @@ class Lab:
         """Return a lab with a budget and a log of its own, which shares this one's runs."""
         lab = Lab(self.runner, self.comparer, budget, self.run_seconds, self.say)
         lab._done, lab._comparers, lab._divergences = self._done, self._comparers, self._divergences
-        lab.exports, lab.seeds = self.exports, self.seeds
+        lab.exports, lab.seeds, lab.is_exact = self.exports, self.seeds, self.is_exact
         return lab
 
     def side(
@@ -103,16 +109,24 @@ class Lab:
         return next((outcome for known, outcome in self._done if known == setup), None)
 
     def outcome(self, setup: Setup) -> Outcome:
-        if outcome := self.known(setup):
-            return outcome
+        """Return the setup's run, which may have taken slow fits from earlier ones."""
+        return self.known(setup) or self._make(setup, reuses_fits=True)
+
+    def whole_outcome(self, setup: Setup) -> Outcome:
+        """Return a run that did all its own work, as that of a patch must."""
+        known = self.known(setup)
+        return known if known and not spared_seconds(known) else self._make(setup, False)
+
+    def _make(self, setup: Setup, reuses_fits: bool) -> Outcome:
         self.budget.check()
         limit = 60 + 10 * self.run_seconds  # another default can make a fit far slower
-        outcome = self.runner.run_in(setup.scenario, setup.environment, setup.intervention, limit)
+        intervention = replace(setup.intervention, reuses_fits=reuses_fits)
+        outcome = self.runner.run_in(setup.scenario, setup.environment, intervention, limit)
         outcome = outcome_as_finding(outcome)
         if outcome.run.release != setup.release:
             outcome = replace(outcome, run=structs.replace(outcome.run, release=setup.release))
         self.budget.spent += processor_seconds(outcome)
-        self._done.append((setup, outcome))
+        self._done.insert(0, (setup, outcome))
         return outcome
 
     def run(self, setup: Setup) -> Run:
@@ -123,7 +137,7 @@ class Lab:
         excused = first.excused | second.excused
         key = is_edited, excused, len(self.comparer.unstable)
         if key not in self._comparers:
-            comparer = self.comparer.across_edits() if is_edited else self.comparer
+            comparer = self.comparer.across_fixes() if is_edited else self.comparer
             self._comparers[key] = comparer.excusing(excused) if excused else comparer
         return self._comparers[key]
 

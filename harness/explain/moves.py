@@ -40,6 +40,9 @@ class Edit(Move):
     excused: Sequence[str] = ()  # parameters that it touches, beside those that the claim names
     requires: str = ""  # a package that the edited code imports
     defaults: Sequence["SetDefault"] = ()  # those that it spells out, for a replay to have too
+    is_from_wording: bool = False
+    is_omission: bool = False  # it leaves out an argument, and puts nothing in its place
+    is_follow_up: bool = False  # it mends an error that the edit before it brings about
 
     def apply(self, lab: Lab, setup: Setup) -> Setup | None:
         scenario = setup.scenario
@@ -101,6 +104,20 @@ class HandIn(Move):
     @property
     def words(self) -> str:
         return self.label
+
+
+@dataclass(frozen=True)
+class OldCode(Move):
+    """Run the code of another setup, in the way that it was run there."""
+
+    source: Setup
+
+    def apply(self, lab: Lab, setup: Setup) -> Setup:
+        return replace(setup, scenario=self.source.scenario, intervention=self.source.intervention)
+
+    @property
+    def words(self) -> str:
+        return "the code without the edits"
 
 
 @dataclass(frozen=True)

@@ -1,21 +1,30 @@
 """Take a scenario from its baseline to its target, as far as edits can be proved to go."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from msgspec import structs
 
 from harness.compare import describe_failure
+from harness.explain.api import mentions
 from harness.explain.budget import Budget
 from harness.explain.editing.diffs import unified_diff
 from harness.explain.editing.program import source_at
+from harness.explain.editing.tidying import tidied
 from harness.explain.finding import Blamer, FoundCause
 from harness.explain.lab import Lab, Setup
-from harness.explain.moves import Edit
+from harness.explain.moves import Claim, Edit
 from harness.explain.printing import old_printing
 from harness.explain.proof import applied
-from harness.explain.search import search
-from harness.records import Cause
+from harness.explain.reloading import unloadable
+from harness.explain.search import State, search
+from harness.explain.symptoms import signature
+from harness.records import Cause, Run
 from harness.running import Scenario
-from harness.text import listing
+from harness.text import gist, listing
+
+Tell = Callable[[list[Edit], list[Cause]], None]
 
 
 @dataclass(frozen=True)
@@ -33,29 +42,122 @@ class Port:
 
 
 def port(
-    lab: Lab, old: Setup, original: Setup, earlier: Sequence[Edit], blamer: Blamer | None
+    lab: Lab,
+    old: Setup,
+    original: Setup,
+    earlier: Sequence[Edit],
+    blamer: Blamer | None,
+    tell: Tell | None = None,
 ) -> Port:
-    """Without a `blamer`, only edits are sought, and what none undoes is left unexplained."""
-    new = applied(lab, original, earlier) or original
-    searched = search(lab, old, new, blamer, is_porting=True)
+    """Without a `blamer`, only edits are sought, and what none undoes is left unexplained.
+
+    `tell` hears of the edits so far and their causes, so that an interruption loses none.
+    """
+    new, told = applied(lab, original, earlier) or original, list[Edit]()
+
+    def after_step(state: State) -> None:
+        edits = list(state.edits if lab.is_exact else state.plain_edits)
+        if tell and edits != told:
+            told[:] = edits
+            own = [each for each in state.findings if any(e in edits for e in each.edits)]
+            copies = [replace(each, cause=structs.replace(each.cause)) for each in own]
+            for finding in copies:
+                locate(lab, finding, new, edits)
+            tell(edits, [finding.cause for finding in copies])
+
+    searched = search(lab, old, new, blamer, True, after_step)
     lab = lab.branch(Budget(float("inf")))  # a patch is never offered untried
-    edits, notes = list(searched.edits), []
+    edits = list(searched.edits) if lab.is_exact else _plain_edits(lab, new, searched)
+    notes = _withdraw_harmful(lab, old, new, edits, searched.edits[: searched.edits_past_errors])
     result = applied(lab, new, edits) or new
-    # Code that raises cannot be worse off, so the later edits are held to the first that ran.
-    running = applied(lab, new, edits[: searched.edits_past_errors]) or new
-    while edits and result != running and (words := harm(lab, old, running, result)):
-        withdrawn = edits.pop()
-        notes.append(f"{withdrawn.words} is not offered: with it, the code {words}.")
-        result = applied(lab, new, edits) or new
-    if printing := old_printing(lab, old, result):
+    if lab.is_exact and (printing := old_printing(lab, old, result)):
         searched.findings.append(printing)
         edits += printing.edits
-        result = applied(lab, new, edits) or new
+    left_out = []
     for finding in searched.findings:
         if any(edit not in edits for edit in finding.edits):
             finding.moves, finding.is_open = [], True
+            if finding.is_exact_only and not lab.is_exact:
+                finding.cause.fix = None
+                left_out.append(finding.cause.subject)
         locate(lab, finding, new, edits)
+    if left_out:
+        notes.append(
+            f"`harness upgrade --exact` undoes the change in {listing([*dict.fromkeys(left_out)])} "
+            "too, by adding code or data that serves only to restore the old numbers."
+        )
+    for package in sorted({edit.requires for edit in edits} - {""}):
+        notes.append(f"The edits import {package}, so name it among your requirements.")
+    edits += _tidying(lab, original, applied(lab, new, edits) or new) if edits or earlier else []
+    result = applied(lab, new, edits) or new
+    mended = [finding.cause for finding in searched.findings if finding.edits]
+    notes += _expiring(lab.run(original), lab.run(result), mended)
+    notes += unloadable(lab, old, original, result)
     return Port(old, original, result, edits, searched.findings, notes)
+
+
+def _plain_edits(lab: Lab, new: Setup, searched: State) -> list[Edit]:
+    """Return the edits that a maintainer would make, or all if the code needs them to run.
+
+    An assertion that fails on other numbers does not count as that: it is there to tell of them.
+    """
+    edits, setup = list[Edit](), new
+    for edit in searched.plain_edits:
+        edited = edit.apply(lab, setup)
+        if edited is not None and edited != setup:  # or it is about code that was left out
+            edits, setup = [*edits, edit], edited
+    error = lab.run(setup).error
+    if error is None or error.type == "AssertionError":
+        return edits
+    runs_with_all = lab.run(applied(lab, new, searched.edits) or new).status == "ok"
+    return list(searched.edits) if runs_with_all else edits
+
+
+def _withdraw_harmful(
+    lab: Lab, old: Setup, new: Setup, edits: list[Edit], past_errors: Sequence[Edit]
+) -> list[str]:
+    """Take edits out until the target is no worse off with the rest, and return a note on each.
+
+    Code that raises cannot be worse off, so the measure is the code as it first ran to its end.
+    """
+    needed = [edit for edit in edits if edit in past_errors]
+    running, notes = applied(lab, new, needed) or new, []
+
+    def harm_of(some: list[Edit]) -> str:
+        return harm(lab, old, running, applied(lab, new, some) or new)
+
+    while len(edits) > len(needed) and (words := harm_of(edits)):
+        later = [edit for edit in reversed(edits) if edit not in needed]
+        culprits = (e for e in later if not harm_of([each for each in edits if each is not e]))
+        withdrawn = next(culprits, later[0])
+        edits.remove(withdrawn)
+        notes.append(f"{withdrawn.words} is not offered: with it, the code {words}.")
+    return notes
+
+
+def _tidying(lab: Lab, original: Setup, edited: Setup) -> list[Edit]:
+    """Return the edit that tidies the others, if a run shows that it changes no result."""
+    edit = Edit("tidying up", [functools.partial(tidied, original.scenario)], Claim(""))
+    tidy = edit.apply(lab, edited)
+    if tidy is None or tidy == edited:
+        return []
+    before, after = lab.run(edited), lab.run(tidy)
+    ends = [(run.status, run.error and signature(run.error)) for run in (before, after)]
+    return [edit] if ends[0] == ends[1] and not lab.diverge(edited, tidy).differences else []
+
+
+def _expiring(unedited: Run, edited: Run, causes: Sequence[Cause]) -> list[str]:
+    """Return a sentence for each edit that the target already warns about."""
+    known = {gist(warning.message) for warning in unedited.warnings}
+    added = [gist(w.message) for w in edited.warnings if w.deprecation]
+    notes = []
+    for told in (each for each in added if each not in known):
+        for cause in causes:
+            words = [*(cause.fix or {}), *map(str, (cause.fix or {}).values())]
+            if any(mentions(told, word) for word in words):
+                where = f"{cause.file}:{cause.line}"
+                notes.append(f"A later release will undo the edit at {where}: {told}.")
+    return list(dict.fromkeys(notes))
 
 
 def harm(lab: Lab, old: Setup, before: Setup, after: Setup) -> str:

@@ -11,7 +11,7 @@ from harness.explain.editing.program import read_file
 from harness.explain.finding import FoundCause, versions_of
 from harness.explain.lab import Lab, Setup
 from harness.explain.moves import Claim, Edit
-from harness.explain.proof import Disagreement, prove
+from harness.explain.proof import Disagreement, concluded, prove
 from harness.records import Cause
 
 _TYPED = re.compile(r"\bnp\.(?:\w+\(|True_|False_)")
@@ -40,9 +40,10 @@ def old_printing(lab: Lab, old: Setup, new: Setup) -> FoundCause | None:
             yield start, start, call + code.newline
 
     edit = Edit("NumPy's old way of printing", [InCode(rewrite, [first.place])], Claim("numpy"))
-    if prove(Disagreement(lab, old, new, differs), [edit]) is None:
+    proof = prove(Disagreement(lab, old, new, differs), [edit])
+    if proof is None:
         return None
-    cause = Cause(kind="dependency", subject="numpy", summary=_SUMMARY, verified=True)
+    cause = concluded(Cause(kind="dependency", subject="numpy", summary=_SUMMARY), proof)
     cause.versions, cause.experiments = versions_of("numpy", old, new), lab.take_log()
     return FoundCause(cause, [first.place], [edit], is_open=False)
 

@@ -1,11 +1,19 @@
-"""The one rule for "verified". Anything may guess at moves; only `prove` concludes."""
+"""The one rule for "verified". Anything may guess at moves; only `prove` concludes.
+
+Only `prove` makes a `Proof`, and only `concluded` marks a cause as verified, for which it takes
+one. `tests/explain/test_one_proof.py` forbids any other way.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
+from msgspec import structs
+
+from harness.explain.bisection import smallest_set
 from harness.explain.lab import Lab, Setup
+from harness.records import Cause
 
 # What a trial did to a symptom. "improved": it helped, but the old result is not back.
 Effect = Literal["restored", "improved", "unchanged", "failed"]
@@ -20,6 +28,8 @@ class Move(ABC):
     guessed: bool = False
     # It spells out what the old side did anyway, so it must change nothing there.
     is_neutral: bool = False
+    # Only an error's wording points to it, so getting past that error does not speak for it.
+    is_from_wording: bool = False
 
     @abstractmethod
     def apply(self, lab: Lab, setup: Setup) -> Setup | None:
@@ -53,8 +63,12 @@ class Symptom(ABC):
         """Say whether `control`, a variant of the old side, lost the old result."""
         return self.differs(self.old, control)
 
+    def agree(self, first: Setup, second: Setup) -> bool:
+        """Say whether two trials that fall short of the old result do so in the same way."""
+        return self.differs(first, second) is False
+
     def is_helped_by(self, moves: Sequence[Move], trial: Setup) -> bool:
-        """Say whether moves that fall short, and that no control speaks for, show anything."""
+        """Say whether moves count that fall short, and that the old side could not be run with."""
         return True
 
     def describe(self, trial: Setup, effect: Effect) -> str:
@@ -93,9 +107,10 @@ class Proof:
 def prove(symptom: Symptom, moves: Sequence[Move], *, partly: bool = False) -> Proof | None:
     """Return a proof for the fewest of `moves` that undo the symptom, if they do.
 
-    They must be sufficient, each must be necessary, and they must leave the old side as it was.
-    Guessed moves must also hold under other seeds. With `partly`, moves that are no guesses may
-    fall short of the old result, as they do where two causes meet in one call.
+    They must be sufficient, and each must be necessary. With `partly`, moves that are no guesses
+    may fall short of the old result, as they do where two causes meet in one call. Guesses, and
+    moves that fall short, must leave the old side as it was. Guesses must also hold under other
+    seeds.
     """
     if symptom.judge(symptom.new) == "restored":
         return None
@@ -103,7 +118,7 @@ def prove(symptom: Symptom, moves: Sequence[Move], *, partly: bool = False) -> P
     may_fall_short = partly and not any(move.guessed for move in moves)
     if effect != "restored" and not (effect == "improved" and may_fall_short):
         return None
-    needed = _necessary(symptom, list(moves), effect)
+    needed = necessary(symptom, moves, effect)
     is_guess = any(move.guessed for move in needed)
     disturbs = _control(symptom, needed) if is_guess or effect != "restored" else None
     if disturbs:
@@ -115,6 +130,11 @@ def prove(symptom: Symptom, moves: Sequence[Move], *, partly: bool = False) -> P
     if effect != "restored" and disturbs is None and not symptom.is_helped_by(needed, setup):
         return None
     return Proof(tuple(needed), setup, effect == "restored", disturbs is False)
+
+
+def concluded(cause: Cause, proof: Proof | None) -> Cause:
+    """Return the cause as verified if there is a proof of it, and otherwise as not verified."""
+    return structs.replace(cause, verified=proof is not None)
 
 
 def applied(lab: Lab, setup: Setup, moves: Sequence[Move]) -> Setup | None:
@@ -141,20 +161,19 @@ def spell(moves: Sequence[Move]) -> str:
     return " and ".join(dict.fromkeys(move.words for move in moves))
 
 
-def _necessary(symptom: Symptom, moves: list[Move], effect: Effect) -> list[Move]:
-    """Drop moves until none can go. One that is dropped can make an earlier one needless."""
-    for move in reversed(moves):
-        rest = [other for other in moves if other is not move]
-        if not rest or attempt(symptom, rest) not in ("restored", effect):
-            continue
-        if effect == "restored" or _give_the_same(symptom, moves, rest):
-            return _necessary(symptom, rest, effect)
-    return moves
+def necessary(symptom: Symptom, moves: Sequence[Move], effect: Effect) -> list[Move]:
+    """Return the fewest of the moves that do as much as all of them, whose effect is given."""
+    whole = applied(symptom.lab, symptom.new, moves)
 
+    def suffice(numbers: list[int]) -> bool:
+        some = [moves[number] for number in numbers]
+        found = attempt(symptom, some)
+        if found == "restored" or found != effect:
+            return found == "restored"
+        trial = applied(symptom.lab, symptom.new, some)
+        return trial is not None and whole is not None and symptom.agree(trial, whole)
 
-def _give_the_same(symptom: Symptom, first: Sequence[Move], second: Sequence[Move]) -> bool:
-    one, other = (applied(symptom.lab, symptom.new, moves) for moves in (first, second))
-    return one is not None and other is not None and symptom.differs(one, other) is False
+    return [moves[number] for number in smallest_set(range(len(moves)), suffice)]
 
 
 def _control(symptom: Symptom, moves: Sequence[Move]) -> bool | None:
@@ -174,7 +193,7 @@ def _holds_under_other_seeds(symptom: Symptom, moves: Sequence[Move]) -> bool:
         sides = (side.intervened(reseed=seed) for side in (symptom.old, symptom.new))
         other = symptom.between(*sides)
         trial = applied(other.lab, other.new, moves)
-        if trial is not None and other.judge(trial) in ("unchanged", "improved"):
-            symptom.lab.note(trial, f"{spell(moves)}, with another seed,", "does not hold")
+        if trial is None or other.judge(trial) != "restored":
+            symptom.lab.note(other.new, f"{spell(moves)}, with another seed,", "does not hold")
             return False
     return True

@@ -10,17 +10,17 @@ from harness.explain.api import is_literal, mentions
 from harness.explain.breakage import Breakage, new_failures
 from harness.explain.editing.program import python_files, source_at, statements_at, text_of
 from harness.explain.lab import Setup
-from harness.explain.proof import Effect
+from harness.explain.proof import Effect, Move
 from harness.explain.roots import Divergence, site_of
-from harness.explain.symptoms import Difference, signature
-from harness.explain.tracing import Comparison, Spot
+from harness.explain.symptoms import RecordedSymptom, signature
+from harness.explain.tracing import Spot, TracePair
 from harness.records import Failure, Place, Run
 
 _OF_A_BAD_EDIT = ("NameError", "UnboundLocalError", "SyntaxError")
 
 
 @dataclass(frozen=True)
-class Raises(Difference):
+class Raises(RecordedSymptom):
     """An error that only the new side has, whether or not something catches it."""
 
     failure: Failure
@@ -56,7 +56,7 @@ class Raises(Difference):
         if found.new.status not in ("ok", "error") or not found.new.ran:
             return "failed"
         added = self.added_failure(trial)
-        if added and not (self._was_waiting(added, trial) or self._comes_later(added, trial)):
+        if added and not (self._was_hidden(added, trial) or self._comes_later(added, trial)):
             return "failed"
         if not added and found.only_state_differs:
             return "restored"
@@ -68,15 +68,32 @@ class Raises(Difference):
         is_compared = bool(calls) and all(map(found.completed, outer)) and not calls & found.tainted
         return "restored" if is_compared and not found.differences_in(calls | outer) else "improved"
 
-    def _was_waiting(self, failure: Failure, trial: Setup) -> bool:
+    def agree(self, first: Setup, second: Setup) -> bool:
+        """A later error may end both runs."""
+        one, other = (new_failures(self.lab.diverge(self.old, each)) for each in (first, second))
+        is_same_end = list(map(signature, one)) == list(map(signature, other))
+        return is_same_end and not self.lab.diverge(first, second).differences
+
+    def is_helped_by(self, moves: Sequence[Move], trial: Setup) -> bool:
+        """Getting past the error is not enough where the expression is seen to give another value.
+
+        A recorded call is compared by itself, and a difference in it gets a cause of its own.
+        """
+        is_documented = not any(move.is_from_wording for move in moves)
+        if is_documented and (self.calls or self.breakage.sort == "import"):
+            return True
+        is_back = self.gives_old_value(trial)
+        return is_documented if is_back is None else is_back
+
+    def _was_hidden(self, failure: Failure, trial: Setup) -> bool:
         """Say whether the next error was there all along, and is not the trial's own doing."""
         if failure.type in _OF_A_BAD_EDIT:
             return False
         found = self.lab.diverge(self.old, trial)
         before, after = _progress(self.divergence.new), _progress(found.new)
         this, that = self.breakage, Breakage(found.old, found.new, failure)
-        is_sooner = after < before or (after == before and self._had_worked(failure.place, trial))
-        if is_sooner and self.failure == self.divergence.new.error:
+        is_sooner = after < before and self.failure == self.divergence.new.error
+        if is_sooner or (after <= before and self._had_worked(failure.place, trial)):
             return False
         added = found.ledger.rules.fixed_parameters - self.divergence.ledger.rules.fixed_parameters
         if that.name in added - {this.name} and that.sort == "value":
@@ -128,7 +145,7 @@ class Raises(Difference):
             if olds and news and olds[0].size:
                 if all(old.has_value_of(new) for old, new in zip(olds, news, strict=False)):
                     return True
-                starts = (lead.spot for lead in Comparison(*traces).leads)
+                starts = (lead.spot for lead in TracePair(*traces).leads)
                 return False if self.operation in starts and not self.calls else None
             path = path.rpartition(".")[0]
         return None

@@ -65,14 +65,11 @@ def replayed(
     scenario = replay_of(lab, symptom.old, symptom.divergence, call)
     if scenario is None:
         return None, False
-    old, new = (
-        Setup(scenario, side.environment, label=side.label).intervened(
-            defaults=side.intervention.defaults, trace=side.intervention.trace
-        )
-        for side in (symptom.old, symptom.new)
-    )
+    old, new = (_running(scenario, side) for side in (symptom.old, symptom.new))
     for default in defaults:
         new = default.apply(lab, new)
+    if lab.run(new).status != "ok" and (edited := _as_edited(symptom, old)):
+        old, new = replace(old, scenario=edited), replace(new, scenario=edited)
     found = lab.diverge(old, new)
     if not found.old.status == found.new.status == "ok":
         return None, False
@@ -82,3 +79,26 @@ def replayed(
     if root is None:
         return None, not found.differences
     return CallDiffers(lab, old, new, root.name), True
+
+
+def _running(scenario: Scenario, side: Setup) -> Setup:
+    return Setup(scenario, side.environment, label=side.label).intervened(
+        defaults=side.intervention.defaults, trace=side.intervention.trace
+    )
+
+
+def _as_edited(symptom: CallDiffers, old: Setup) -> Scenario | None:
+    """Return a replay of the call with its edited parameters, which the new release accepts.
+
+    It stands for the original only if the old release gives the same for both.
+    """
+    lab, backward = symptom.lab, symptom.lab.diverge(symptom.new, symptom.old)
+    call = backward.olds.get(symptom.name)
+    if call is None or call.api != symptom.call.api or not symptom.new.excused:
+        return None
+    scenario = replay_of(lab, symptom.new, backward, call)
+    if scenario is None:
+        return None
+    control = lab.diverge(old, replace(old, scenario=scenario, excused=symptom.new.excused))
+    is_same = control.new.status == "ok" and not (control.differences or control.inherited)
+    return scenario if is_same else None

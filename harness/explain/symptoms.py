@@ -20,7 +20,7 @@ _ROUNDING = 1e-5  # of a value's scale
 
 
 @dataclass(frozen=True)
-class Difference(Symptom):
+class RecordedSymptom(Symptom):
     """A symptom that shows in the records of the two runs."""
 
     @property
@@ -77,7 +77,7 @@ class Difference(Symptom):
 
 
 @dataclass(frozen=True)
-class CallDiffers(Difference):
+class CallDiffers(RecordedSymptom):
     """A call that was given the same, and gave something else."""
 
     name: str
@@ -151,7 +151,7 @@ class CallDiffers(Difference):
 
 
 @dataclass(frozen=True)
-class ResultsDiffer(Difference):
+class ResultsDiffer(RecordedSymptom):
     """Differences that start outside the recorded calls. Restoring any of them is progress."""
 
     origins: frozenset[str]

@@ -18,14 +18,14 @@ from harness.records import Place
 
 Spot = tuple[Place, str]  # a statement, and the path to an expression in its syntax tree
 
-_AFTER = "after"  # the spot of the variable that a statement may have changed in place
+AFTER = "after"  # the spot of the variable that a statement may have changed in place
 _WATCHED = (ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.BinOp, ast.Compare, ast.ListComp)
 _INTERCHANGEABLE = {"float", "float64", "int", "int64", "str", "str_"}
 _TEXT = {"object", "str"}
 _UNWATCHED_FIELDS = ("annotation", "returns", "decorator_list", "bases", "cases", "handlers")
 
 
-class Sight(msgspec.Struct, frozen=True):
+class TracedValue(msgspec.Struct, frozen=True):
     """One value of an expression."""
 
     type: str
@@ -42,7 +42,7 @@ class Sight(msgspec.Struct, frozen=True):
     def type_name(self) -> str:
         return self.type.rpartition(".")[2]
 
-    def has_value_of(self, other: "Sight") -> bool:
+    def has_value_of(self, other: "TracedValue") -> bool:
         if (self.size, self.digest) != (other.size, other.digest):
             return False
         noise = 1e-5 if "float32" in self.dtypes + other.dtypes else 1e-8
@@ -50,7 +50,7 @@ class Sight(msgspec.Struct, frozen=True):
         pairs = zip(self.sketch, other.sketch, strict=False)
         return all(math.isclose(a, b, abs_tol=limit) for a, b in pairs)
 
-    def reshaping(self, new: "Sight") -> object:
+    def reshaping(self, new: "TracedValue") -> object:
         """Return how the type, the shape or the kind of numbers changed; None if they did not."""
         if self.callee or not (self.size or new.size):
             return None  # where a function or an opaque object lives is the library's affair
@@ -69,8 +69,8 @@ class Sight(msgspec.Struct, frozen=True):
 class Members(msgspec.Struct, frozen=True):
     """What an object holds. An attribute that is worked out on demand has no sight."""
 
-    keys: dict[str, Sight | None] = {}
-    attributes: dict[str, Sight | None] = {}
+    keys: dict[str, TracedValue | None] = {}
+    attributes: dict[str, TracedValue | None] = {}
 
 
 class Trace:
@@ -85,19 +85,24 @@ class Trace:
             scenario = with_cells(scenario, file, cells) if cells else scenario  # one side's only
         watched = replace(setup, scenario=scenario).intervened(watch=True, trace=True)
         exported, spots = lab.outcome(watched).exported, list(self.nodes)
-        self.sights: dict[Spot, list[Sight]] = defaultdict(list)  # in the order of first sight
+        self.sights: dict[Spot, list[TracedValue]] = defaultdict(list)  # in the order that they ran
         for number, sight in msgspec.convert(
-            exported.get("sightings", []), list[tuple[int, Sight]]
+            exported.get("sightings", []), list[tuple[int, TracedValue]]
         ):
             self.sights[spots[number]].append(sight)
         members = msgspec.convert(exported.get("members", {}), dict[str, Members])
         self.members = {spots[int(number)]: found for number, found in members.items()}
 
-    def first(self, spot: Spot) -> Sight | None:
+    def first(self, spot: Spot) -> TracedValue | None:
         return self.sights[spot][0] if self.sights.get(spot) else None
 
-    def last(self, spot: Spot) -> Sight | None:
+    def last(self, spot: Spot) -> TracedValue | None:
         return self.sights[spot][-1] if self.sights.get(spot) else None
+
+    def at_turn(self, spot: Spot, turn: int) -> TracedValue | None:
+        """Return the value in one evaluation, or the latest before it that was described."""
+        sights = self.sights.get(spot, [])[: turn + 1]
+        return sights[-1] if sights else None
 
     def count(self, spot: Spot) -> int:
         return len(self.sights.get(spot, ()))
@@ -135,7 +140,7 @@ class Trace:
                     self.nodes[statement.place, path] = statement, expression
             if changed := changed_in_place(node):
                 insertions[code.span(node)[1]] += f"; {SEEN}({len(self.nodes)}, {changed.id})"
-                self.nodes[statement.place, _AFTER] = statement, changed
+                self.nodes[statement.place, AFTER] = statement, changed
         return [(offset, offset, text) for offset, text in insertions.items()]
 
 
@@ -146,20 +151,22 @@ class Lead:
     spot: Spot
     statement: Statement  # on the new side
     node: ast.expr
-    old: Sight
-    new: Sight
+    old: TracedValue
+    new: TracedValue
     is_value: bool  # otherwise only its type or shape differs
     maker: str  # the dotted name of the function, attribute or type that gave it
+    turn: int  # how often it was evaluated before
 
     @property
     def is_in_place(self) -> bool:
-        return self.spot[1] == _AFTER
+        return self.spot[1] == AFTER
 
 
-class Comparison:
+class TracePair:
     def __init__(self, old: Trace, new: Trace) -> None:
         self.old, self.new = old, new
-        self._pairs: dict[Spot, tuple[Sight, Sight]] = {}
+        self._pairs: dict[Spot, tuple[TracedValue, TracedValue]] = {}
+        self._pair_turns: dict[Spot, int] = {}  # the evaluation that each pair is from
         self._turns: dict[Spot, int] = {}  # in which of its evaluations a value first differs
         self._reshaped: dict[Spot, object] = {}
         for spot, sights in list(new.sights.items()):
@@ -167,8 +174,10 @@ class Comparison:
                 if reshaping := pair[0].reshaping(pair[1]):
                     self._reshaped.setdefault(spot, reshaping)
                     self._pairs.setdefault(spot, pair)
+                    self._pair_turns.setdefault(spot, turn)
                 if not pair[0].has_value_of(pair[1]):
                     self._turns[spot], self._pairs[spot] = turn, pair
+                    self._pair_turns[spot] = turn
                     break
         self.other_value = set(self._turns)
 
@@ -181,27 +190,30 @@ class Comparison:
         leads = []
         for spot, pair in self._pairs.items():
             statement, node = self.new.nodes[spot]
-            prefix = "" if spot[1] == _AFTER else spot[1] + "."
+            prefix = "" if spot[1] == AFTER else spot[1] + "."
             inside = [
                 part for part in parts[spot[0]] if part != spot and part[1].startswith(prefix)
             ]
             # In a loop, a part may differ only later, because of this very expression.
             turn = self._turns.get(spot, 0)
             is_fed_other = any(self._turns.get(part, math.inf) <= turn for part in inside)
-            if is_fed_other or (isinstance(node, ast.Name) and spot[1] != _AFTER):
+            if is_fed_other or (isinstance(node, ast.Name) and spot[1] != AFTER):
                 continue
             is_value = spot in self._turns
             if is_value or self._reshaped[spot] not in map(self._reshaped.get, inside):
-                leads.append(Lead(spot, statement, node, *pair, is_value, self._maker(spot)))
+                maker, turn = self._maker(spot), self._pair_turns[spot]
+                leads.append(Lead(spot, statement, node, *pair, is_value, maker, turn))
         return leads
 
     def _maker(self, spot: Spot) -> str:
-        place, path = spot
+        """Several classes may pass through one line, so only the turn that differs counts."""
+        (place, path), turn = spot, self._pair_turns[spot]
         node, own = self.new.nodes[spot][1], self._pairs[spot][1]
-        function = self.new.first((place, ".value.func" if path == _AFTER else path + ".func"))
+        called = ".value.func" if path == AFTER else path + ".func"
+        function = self.new.at_turn((place, called), turn)
         if function and function.callee and not function.callee.startswith("builtins."):
             return function.callee
-        owner = self.new.first((place, path + ".value"))
+        owner = self.new.at_turn((place, path + ".value"), turn)
         if owner and isinstance(node, ast.Attribute | ast.Subscript):
             return f"{owner.type}.{last_name(node)}".rstrip(".")
         return own.type

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from tomlkit.items import Table
 
 NAME = "harness-accepted.toml"
-FORMAT = 1
+FORMAT = 2
+_READABLE = (1, FORMAT)  # an entry of format 1 is one without `values`: see `format_1`
 
 _EMPTY = f"""\
 # Read by `harness check` and written by `harness accept`. Commit it.
@@ -44,9 +45,9 @@ def read_accepted(path: Path) -> Accepted:
             f"{path} has no `format`, so `harness accept` did not write it. "
             "Restore it, or name another file with --accepted."
         )
-    if table["format"] != FORMAT:
+    if table["format"] not in _READABLE:
         raise UsageError(
-            f"{path} has format {table['format']!r}, and this sklearn-harness reads format "
+            f"{path} has format {table['format']!r}, and this sklearn-harness reads up to format "
             f"{FORMAT}. Upgrade sklearn-harness, or delete the file and accept again."
         )
     with reading(path, "a list of accepted changes", msgspec.ValidationError):
@@ -58,7 +59,7 @@ def read_accepted(path: Path) -> Accepted:
     return found
 
 
-def add_accepted(path: Path, release: str, entries: Sequence[Acceptance] = ()) -> None:
+def add_accepted(path: Path, release: str | None, entries: Sequence[Acceptance] = ()) -> None:
     """Add the entries. Comments stay, and so does a `release`: moving it would hide changes."""
     import tomlkit
     from tomlkit.items import AoT
@@ -66,7 +67,9 @@ def add_accepted(path: Path, release: str, entries: Sequence[Acceptance] = ()) -
     known = read_accepted(path)
     text = path.read_text(encoding="utf-8-sig") if path.exists() else _EMPTY
     document = tomlkit.parse(text.removesuffix("\n") + "\n")
-    if known.release is None:
+    if entries:
+        document["format"] = FORMAT
+    if known.release is None and release is not None:
         document["release"] = release
     if entries and not isinstance(document.get("accepted"), AoT):  # absent, or written inline
         document.pop("accepted", None)
@@ -96,7 +99,16 @@ def _table(entry: Acceptance) -> "Table":
 
     table = tomlkit.table()
     for key, value in msgspec.to_builtins(entry).items():
-        if isinstance(value, list):
+        if key == "values":
+            table[key] = tomlkit.array().multiline(True)
+            for each in value:
+                fields = tomlkit.inline_table()
+                given = {
+                    name: found for name, found in each.items() if found or name in ("old", "new")
+                }
+                fields.update(given | {"value": _storable(each["value"])})
+                table[key].append(fields)
+        elif isinstance(value, list):
             table[key] = tomlkit.item(list(map(_storable, value))).multiline(True)
         elif isinstance(value, dict):
             table[key] = {_storable(name): size for name, size in value.items()}
@@ -112,5 +124,5 @@ def _storable(text: str) -> str:
 
 def _key(entry: Acceptance) -> tuple[object, ...]:
     """Accepting a later warning, or another build of a version, replaces no earlier entry."""
-    build = () if entry.published else entry.changes
+    build = () if entry.published else entry.values or entry.changes
     return entry.script, entry.old, entry.new, bool(entry.changes), build, entry.deprecations

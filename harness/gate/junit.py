@@ -35,7 +35,7 @@ def choose_file(named: Path | None, out: Path) -> Path:
 
 
 def write_rulings(path: Path, document: Document, gate: Gate) -> None:
-    name = f"scikit-learn {gate.baseline} to {gate.candidate}"
+    name = f"{document.what_moves} {gate.baseline} to {gate.candidate}"
     name += ", shard {} of {}".format(*document.shard) if document.shard else ""
     suite = Element("testsuite", name=name)
     for ruling in gate.rulings:
@@ -43,7 +43,7 @@ def write_rulings(path: Path, document: Document, gate: Gate) -> None:
         text = "\n".join(f"{each.place}: {each.text}" for each in notices(document, ruling))
         if tag := _TAGS.get(ruling.outcome):
             SubElement(case, tag, message=ruling.summary, type=ruling.outcome).text = text
-        elif gate.baseline == gate.candidate:
+        elif gate.baseline == gate.candidate or ruling.outcome == "left out":
             SubElement(case, "skipped", message=ruling.summary)
         else:
             SubElement(case, "system-out").text = f"{ruling.summary}\n{text}".strip()

@@ -1,6 +1,5 @@
 """Put the verdict on one scenario into the gate's words, with what accepting it would record."""
 
-from harness.gate import sizes
 from harness.gate.scenario_check import ScenarioCheck
 from harness.records import Acceptance, Change, Document, Place, Ruling, ScenarioResult
 from harness.text import gist, one_line
@@ -36,20 +35,22 @@ def ruling_on(document: Document, result: ScenarioResult, check: ScenarioCheck) 
     return ruling
 
 
-def ruling_on_model(document: Document, result: ScenarioResult) -> Ruling:
-    """A saved model that answers otherwise is to be carried over or fitted again, not accepted."""
+def ruling_on_left_out(result: ScenarioResult, path: str) -> Ruling:
+    place = Place(path, 1)
+    return Ruling(scenario=result.name, outcome="left out", summary=result.gaps[0], place=place)
+
+
+def ruling_on_model(document: Document, result: ScenarioResult, path: str) -> Ruling:
+    """With no revision to start from, a model is carried over or fitted again, not accepted."""
     assert document.verdict is not None
-    outcome, remarks = document.verdict.outcomes[result.name], []
+    outcome = document.verdict.outcomes[result.name]
     summary = "gives the same answers"
     if outcome == "incomplete":
         summary = gaps_of(result, document)[0]
     elif outcome == "changed":
         summary = next(found.change for found in result.comparisons if found.change)
-        remarks = ["migrate it with `harness model FILE --migrate OUT`, or fit it again"]
-    place = Place("pyproject.toml", 1)  # where the models are listed
-    return Ruling(
-        scenario=result.name, outcome=outcome, summary=summary, place=place, remarks=remarks
-    )
+    place = Place(path, 1)
+    return Ruling(scenario=result.name, outcome=outcome, summary=summary, place=place)
 
 
 def _pending(check: ScenarioCheck) -> Acceptance:
@@ -62,8 +63,8 @@ def _pending(check: ScenarioCheck) -> Acceptance:
         new=new,
         published=check.can_run_again,
         fingerprint=check.fingerprint(),
-        changes=sizes.in_words(check.change),
-        sizes=sizes.sizes_of(check.change),
+        changes=check.found.in_words() if check.found else [],
+        values=check.found.values() if check.found else [],
         deprecations=sorted({gist(warning.message) for warning in failing}),
     )
 
@@ -75,7 +76,8 @@ def _place(check: ScenarioCheck) -> Place:
         places += [found.place for found in check.change.differences]
     if check.fails_on_deprecation:
         places += [warning.place for warning in check.deprecations]
-    return next(filter(None, places), Place(check.timeline.scenario.path, 1))
+    scenario = check.timeline.scenario
+    return next(filter(None, places), Place(scenario.model or scenario.path, 1))
 
 
 def _remarks(change: Change | None) -> list[str]:

@@ -5,13 +5,15 @@ becomes the standard that the candidate has to meet.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from packaging.version import Version
 
-from harness.compare import describe_failure
+from harness.compare import Comparer
 from harness.errors import UsageError, WorkError
-from harness.gate import sizes
-from harness.records import Acceptance, Change, Comparison, Run, RunWarning
+from harness.gate import format_1
+from harness.gate.coverage import Found
+from harness.records import Acceptance, Change, Comparison, RunWarning
 from harness.stacks import Stack
 from harness.study.code import digest, fingerprint
 from harness.text import gist
@@ -26,6 +28,7 @@ class ScenarioCheck:
         self.baseline, self.candidate = timeline.axis.asked[0], timeline.axis.asked[-1]
         self.standard = self.baseline  # what the candidate is held to
         self.change: Change | None = None  # from the standard to the candidate
+        self.found: Found | None = None  # that change, if it fails the gate
         self.deprecations: list[RunWarning] = []  # new on the candidate, and not accepted
         self.fails_on_deprecation = fails_on_deprecation
         self._acceptances = acceptances
@@ -46,12 +49,15 @@ class ScenarioCheck:
         self.standard = reached[-1]
         if finished and timeline.run(candidate).status == "ok":
             self.standard = finished[-1]  # once an accepted break is mended, those count again
-        last = self._compare(self.standard, candidate, is_break_accepted=bool(finished))
-        self.change = self._change(self.standard, candidate)
+        last = self._compare(self.standard, candidate)
+        self.change = self._comparer().change(timeline.run(self.standard), timeline.run(candidate))
+        self.found = found = self._found(self.standard, candidate)
         for entry in self._not_runnable:
-            is_same = entry.fingerprint == self.fingerprint()
-            is_within = is_same and not sizes.has_outgrown(entry, self.change)
-            if last.change and (is_within or sizes.is_listed(entry, self.change)):
+            if (
+                last.change
+                and found
+                and _is_within(entry, found, entry.fingerprint == self.fingerprint())
+            ):
                 self._accepted_at[candidate], last.accepted = entry, entry.reason
         self.deprecations = self._new_deprecations()
         comparisons.append(last)
@@ -85,22 +91,21 @@ class ScenarioCheck:
             return changes
         return [c for c in changes if c.accepted is not None or not c.behind_fix]
 
-    def _compare(self, old: Stack, new: Stack, is_break_accepted: bool = True) -> Comparison:
-        comparison = self.timeline.compare(old, new)
-        statuses = {self.timeline.run(stack).status for stack in (old, new)}
-        if "ok" not in statuses and is_break_accepted:
-            change = self._change(old, new)
-            comparison.change = change.summary if change and sizes.in_words(change) else ""
-            comparison.gaps = []
-        return comparison
+    def _comparer(self) -> Comparer:
+        """If the baseline finishes, two runs that both fail follow an accepted break."""
+        comparer, is_sound = self.timeline.comparer, self.timeline.run(self.baseline).status == "ok"
+        return comparer.with_rules(replace(comparer.rules, compares_failures=is_sound))
 
-    def _change(self, old: Stack, new: Stack) -> Change | None:
-        self.timeline.confirm(old, new)
+    def _compare(self, old: Stack, new: Stack) -> Comparison:
         before, after = self.timeline.run(old), self.timeline.run(new)
-        if "ok" not in (before.status, after.status) and _failure(before) != _failure(after):
-            summary = f"fails in another way: {describe_failure(after)}"
-            return Change(old=old.label, new=new.label, severity="broken", summary=summary)
-        return self.timeline.comparer.change(before, after)
+        if "ok" in (before.status, after.status):
+            return self.timeline.compare(old, new)
+        return self._comparer().comparison(before, after)
+
+    def _found(self, old: Stack, new: Stack) -> Found | None:
+        timeline = self.timeline
+        timeline.confirm(old, new)
+        return Found.between(self._comparer(), timeline.run(old), timeline.run(new))
 
     def _next_accepted(self, start: Stack) -> Stack | None:
         here = Version(start.label)
@@ -120,17 +125,10 @@ class ScenarioCheck:
         return None
 
     def _covers(self, entry: Acceptance, start: Stack, stack: Stack) -> bool:
-        change = self._change(start, stack)
-        if not sizes.in_words(change):
-            return False
-        if sizes.is_listed(entry, change):
-            return True
-        # The same code may give other numbers on another processor. Edited code must not.
-        is_same_code = entry.fingerprint == fingerprint(
-            self.timeline.scenario, self.timeline.run(stack)
-        )
-        starts_within = Version(entry.old) <= Version(start.label)
-        return is_same_code and starts_within and not sizes.has_outgrown(entry, change)
+        found = self._found(start, stack)
+        code = fingerprint(self.timeline.scenario, self.timeline.run(stack))
+        is_as_then = entry.fingerprint == code and Version(entry.old) <= Version(start.label)
+        return found is not None and _is_within(entry, found, is_as_then)
 
     def _runnable(self, entry: Acceptance) -> Stack | None:
         axis = self.timeline.axis
@@ -153,6 +151,7 @@ class ScenarioCheck:
         ]
 
 
-def _failure(run: Run) -> tuple[object, ...]:
-    """Return what tells one failure from another. Its message does not: releases reword that."""
-    return (run.error.type, run.error.place, run.error.call) if run.error else (run.status,)
+def _is_within(entry: Acceptance, found: Found, is_same_code: bool) -> bool:
+    if entry.values:
+        return found.is_within(entry.values, is_same_code)
+    return format_1.is_within(entry, found, is_same_code)

@@ -8,11 +8,11 @@ from harness.releases import Catalogue, Release
 from harness.releases.spec import split_spec
 from harness.stacks import Axis
 from harness.study.session import Session
-from harness.study.sides import towards_file
+from harness.study.sides import has_stated_target, towards_stated
 
 
 @dataclass(frozen=True)
-class Source:
+class CandidateSource:
     """Where the candidate comes from. By default it is the newest on the configured index."""
 
     pre: bool = False
@@ -21,29 +21,35 @@ class Source:
 
 
 def two_sides(
-    session: Session, axis: Axis, spec: str | None, source: Source, start: str | None = None
+    session: Session,
+    axis: Axis,
+    spec: str | None,
+    source: CandidateSource,
+    start: str | None = None,
 ) -> Axis:
     """Return the axis with the baseline and the candidate, which may be one and the same.
 
     `start` is the baseline for a project that pins nothing.
     """
-    catalogue, target_file = session.catalogue, session.options.target_file
+    catalogue = session.catalogue
     own = axis.own.release if axis.own else None
     if own is None and start is not None:
         own = catalogue.exact(start)
-    if target_file is not None:
+    if has_stated_target(session, axis):
+        if source != CandidateSource() and not session.options.has_to:
+            raise UsageError("The project does not use scikit-learn. Name its target with --to.")
         named = catalogue.select(spec) if spec else [own]
-        if len(named) > 1 or source != Source():
+        if len(named) > 1 or source != CandidateSource():
             raise UsageError(
                 "--to names the target, so nothing else may. -r can name the baseline."
             )
-        return towards_file(session, axis, named[0], target_file)
+        return towards_stated(session, axis, named[0])
     old, new = (axis.at(release) for release in choose_sides(catalogue, spec, source, own))
     return axis.asking([old] if old == new else [old, new.after(old)])
 
 
 def choose_sides(
-    catalogue: Catalogue, spec: str | None, source: Source, own: Release | None
+    catalogue: Catalogue, spec: str | None, source: CandidateSource, own: Release | None
 ) -> tuple[Release, Release]:
     """Return the baseline and the candidate. `own` is the project's release, if that is known."""
     baseline, candidate = own, None
@@ -66,7 +72,7 @@ def choose_sides(
         raise UsageError(
             "There is no release to start from: the project pins none, and none was accepted. "
             "Name the one that you use today, as in `harness check -r 1.3.2`, or record it with "
-            "`harness init -r 1.3.2`."
+            "`harness init -r 1.3.2`. --from takes a day, such as 2023-11-20."
         )
     if source.wheel is not None:
         candidate = catalogue.from_wheel(source.wheel)
@@ -84,7 +90,7 @@ def choose_sides(
     return baseline, candidate
 
 
-def _newest(catalogue: Catalogue, source: Source) -> Release:
+def _newest(catalogue: Catalogue, source: CandidateSource) -> Release:
     newest = catalogue.newest(source.pre, source.index)
     if source.index is None and newest < catalogue.known[-1]:
         raise WorkError(
@@ -96,6 +102,10 @@ def _newest(catalogue: Catalogue, source: Source) -> Release:
 
 def _named(catalogue: Catalogue, items: list[str], pre: bool) -> list[Release]:
     # Elsewhere `latest` makes do with what is remembered. Here the index has to answer.
-    newest = [_newest(catalogue, Source(pre))] if any("latest" in item for item in items) else []
+    newest = (
+        [_newest(catalogue, CandidateSource(pre))]
+        if any("latest" in item for item in items)
+        else []
+    )
     groups = (newest if item == "latest" else catalogue.select(item) for item in items)
     return sorted(release for group in groups for release in group)

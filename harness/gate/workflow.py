@@ -8,13 +8,13 @@ from pathlib import Path
 import jinja2
 
 from harness.errors import UsageError
-from harness.gate import accepted
-from harness.project import DEPENDENCY_FILES
 
 PATH = Path(".github", "workflows", "scikit-learn.yml")
 PULL_REQUEST_PATH = PATH.with_name("dependencies.yml")
 SOURCE_VARIABLE = "HARNESS_SOURCE"
 
+# The folders of the cache that environments are made of. None holds a result.
+_CACHED = ("environments", "interpreters", "libraries", "packages", "pool", "resolutions", "wheels")
 _TEMPLATE = Path(__file__).with_name("templates") / "workflow.yml"
 
 
@@ -40,8 +40,8 @@ def render_workflow(
         variable=SOURCE_VARIABLE,
         command=shlex.join(["harness", "check", *arguments, *base]) + ' --out "$RUNNER_TEMP/check"',
         folder=folder,
+        cached=_CACHED,
         is_for_pull_requests=is_for_pull_requests,
-        watched=[f"**/{name}" for name in (*DEPENDENCY_FILES, ".python-version", accepted.NAME)],
     )
 
 

@@ -10,7 +10,6 @@ from harness.library.package import PackageUnderTest
 from harness.project import Pins, Project, Source, declared_for, script_needs
 from harness.project.needs.given import given_requirements
 from harness.project.needs.known import distribution_name
-from harness.project.needs.scan import scan_source
 from harness.project.pins.requirements import read_requirements
 from harness.project.reading import lookup, read_pyproject_in
 
@@ -41,9 +40,12 @@ def requirements_of_tests(
     pins = replace(pins, declared={name: name for name in (*others, *listed)} | pins.declared)
     found = listed | {name for name in pins.declared if name.startswith("pytest-")}
     code = "\n".join(source.cells[0].code for source in tests)
-    found -= {name for name in _FRAMEWORKS if name not in code}
     for source in tests:
         found.update(_imported(source, project, package, pins))
+    if package.name:
+        found -= {name for name in _FRAMEWORKS if name not in code}
+    else:
+        found -= {name for name in listed.intersection(_FRAMEWORKS) if name not in code}
     wanted = {text for text in found if not _TOOLS.fullmatch(text.partition("[")[0])}
     given = given_requirements(extra, project.root).values()
     return {text for text in wanted if text.partition("[")[0] != package.name} | set(given)
@@ -55,12 +57,9 @@ def _imported(
     """What a test would rather be skipped than have, such as TensorFlow, is left to `--with`."""
     optional = set(_OPTIONAL.findall(source.cells[0].code))
     unwanted = {declared_for(module, pins) for module in (*optional, *package.modules)}
-    if package.name:
-        imports = scan_source(source).imports
-        found = [declared_for(module, pins) for module, needed in imports.items() if needed]
-    else:  # nothing else says what the library itself needs
-        found = list(script_needs(source, project, pins).requirements)
-    return (text for text in found if text and text not in unwanted)
+    # A package may well import more than its wheel says.
+    found = script_needs(source, project, pins).requirements
+    return (text for text in found if text not in unwanted)
 
 
 def _listed(root: Path, package: PackageUnderTest, pins: Pins) -> Iterator[str]:

@@ -5,14 +5,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
-from harness.environments import Environments, Needs
+from harness.environments import Environments
 from harness.errors import UnavailableError, UsageError, WorkError
 from harness.project import Pins
 from harness.project.needs.known import distribution_name
 from harness.project.reading import lookup, read_pyproject_in
-from harness.releases import Release
+from harness.text import abridged
 
 
 @dataclass(frozen=True)
@@ -26,10 +27,15 @@ class PackageUnderTest:
     sources: tuple[str, ...] = (".",)  # the folders that hold them, relative to the root
     notes: tuple[str, ...] = ()
 
+    def without_bounds(self) -> "PackageUnderTest":
+        """Return it for a command whose stacks choose the versions, from the project's pins."""
+        requirements = list(map(Requirement, self.requirements))
+        for requirement in requirements:
+            requirement.specifier = SpecifierSet()
+        return replace(self, requirements=tuple(map(str, requirements)))
 
-def read_package(
-    root: Path, pins: Pins, environments: Environments, release: Release
-) -> PackageUnderTest:
+
+def read_package(root: Path, pins: Pins, environments: Environments) -> PackageUnderTest:
     """The built wheel has the last word: a `setup.py` says nothing until it is run."""
     document = read_pyproject_in(root)
     folders = [root / "src", *pins.folders]
@@ -43,14 +49,14 @@ def read_package(
     )
     if "build-system" not in document and not (root / "setup.py").is_file():
         return unpackaged
-    bare = environments.get(release)
     try:
-        installed = environments.get(release, Needs(projects=(root,)))
+        wheel = environments.wheel_of(root)
     except (UnavailableError, WorkError) as error:
-        note = f"The package could not be built, so it was imported from its folder. {error}"
+        note = "The package could not be built, so it was imported from its folder. "
+        note += abridged(str(error), 300)
         return replace(unpackaged, notes=(note,))
-    added = [str(folder) for folder in installed.folders if folder not in bare.folders]
-    return _describe(root, next(iter(importlib.metadata.distributions(path=added))), unpackaged)
+    built = next(iter(importlib.metadata.distributions(path=[str(wheel)])))
+    return _describe(root, built, unpackaged)
 
 
 def _describe(

@@ -11,11 +11,11 @@ import msgspec
 from harness.library.scenarios import file_of, with_options
 from harness.library.support import ABSENT
 from harness.probe.entries.suite.naming import covers
-from harness.project.needs.known import STANDARD_LIBRARY
+from harness.project.needs.known import BACKPORTS, STANDARD_LIBRARY
 from harness.records import Run
-from harness.releases import Release
 from harness.running import Intervention, Outcome, Runner, Scenario
 from harness.running.stops import stops_of_test
+from harness.stacks import Stack
 
 _USAGE_ERROR = 4  # pytest's exit code
 _NO_TESTS = 5
@@ -48,7 +48,7 @@ class Pass:
         run = msgspec.convert(record | known, Run)
         run.packages, run.secrets, run.reading = at.packages, at.secrets, at.reading
         run.stopped = stops_of_test(at.stopped, name)
-        if run.error and run.error.missing_module in STANDARD_LIBRARY:
+        if run.error and run.error.missing_module in (*STANDARD_LIBRARY, *BACKPORTS):
             run.error.missing_module = None  # no package would bring it
         elif run.error and run.error.missing_module:
             run.reason = _ADVICE.format(run.error.missing_module)
@@ -58,18 +58,20 @@ class Pass:
         return Outcome(run, seconds, environment_key=self.whole.environment_key)
 
 
-def run_pass(runner: Runner, scenario: Scenario, release: Release, repeat: int = 0) -> Pass:
+def run_pass(runner: Runner, scenario: Scenario, stack: Stack, repeat: int = 0) -> Pass:
     """After a crash or a hang, a new session takes over the tests that are left."""
     log = runner.scratch / f"{uuid.uuid4().hex}.log"
     scenario = replace(with_options(scenario, log=str(log)), heartbeat=log)
     done: Pass | None = None
     while True:
-        whole = runner.run(scenario, release, Intervention(repeat=repeat))
+        whole = runner.run_on(scenario, stack, Intervention(repeat=repeat))
         done = replace(done, whole=whole) if done else Pass(whole)
         if whole.run.status == "unavailable":
             return done
         before = len(done.tests) + len(done.groups)
         collected = _take_in(done, log)
+        for outcome in (*done.tests.values(), *done.groups.values()):
+            runner.tell(scenario, outcome, runner.environment_of(whole))
         is_stuck = len(done.tests) + len(done.groups) == before
         if done.refusal or is_stuck or (collected is not None and done.tests.keys() >= collected):
             return done

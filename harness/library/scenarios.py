@@ -12,11 +12,11 @@ from harness.cache import digest, sha256
 from harness.environments import Needs
 from harness.environments.resolver import SHARED_PYTHONS
 from harness.errors import UsageError
-from harness.library.configuration import read_configuration
 from harness.library.dependencies import requirements_of_tests
 from harness.library.package import PackageUnderTest
-from harness.project import Pins, Project, Source, read_source
+from harness.project import Pins, Project, Source, read_source, script_needs
 from harness.project.folders import is_environment
+from harness.project.pytest_settings import read_configuration
 from harness.releases import Release
 from harness.running import Scenario
 from harness.running.preload import Preload
@@ -33,7 +33,9 @@ def suite_scenario(
     *,
     extra: Sequence[str],
     arguments: Sequence[str],
+    folder: Path | None = None,
 ) -> Scenario:
+    """pytest runs in `folder`, or else in the working directory."""
     root = project.root
     places = [root / file_of(target) for target in targets]
     tests = list(_read_tests(root, places))
@@ -51,7 +53,7 @@ def suite_scenario(
     ahead = (
         ["pytest"] if must_import_late else ["pytest", "sklearn.base", "sklearn.model_selection"]
     )
-    working = Path.cwd().resolve()
+    working = folder or Path.cwd().resolve()
     flags = [part for requirement in extra for part in ("--with", requirement)]
     return Scenario(
         name=" ".join(targets),
@@ -69,9 +71,12 @@ def suite_scenario(
             "settings": configuration.arguments,
             "packages": package.modules,
             "sources": package.sources,
+            "distributions": [package.name],
         },
         folder=working.relative_to(root).as_posix() if working.is_relative_to(root) else ".",
         arguments=tuple(arguments),
+        search_paths=tuple(package.sources),
+        imports=frozenset().union(*(script_needs(each, project, pins).imports for each in tests)),
         needs=Needs(tuple(sorted(requirements)), projects=(root,) if package.name else ()),
         preload=Preload(tuple((module, None) for module in ahead)),
     )
@@ -96,9 +101,9 @@ def on_declared_pythons(
     return replace(suite, needs_on=needs_on)
 
 
-def scenario_of_test(suite: Scenario, name: str) -> Scenario:
+def scenario_of_test(suite: Scenario, name: str, aliases: Sequence[str] = ()) -> Scenario:
     return replace(
-        with_options(suite, paths=[file_of(name)], only=[name]),
+        with_options(suite, paths=[file_of(name)], only=[name, *aliases]),
         name=name,
         path=file_of(name),
         command=(*suite.command, name.partition("[")[0]),

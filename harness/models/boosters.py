@@ -1,4 +1,4 @@
-"""Find the version that XGBoost or LightGBM wrote into a booster, among bytes that pass by."""
+"""Find the version that XGBoost, LightGBM or CatBoost wrote into a booster, as bytes pass by."""
 
 import re
 
@@ -12,6 +12,8 @@ _XGBOOST_BINARY_JSON = re.compile(
 _LIGHTGBM = re.compile(rb"tree(?:\n|\\u000a)version=v(\d)")
 # LightGBM records only the version of its format.
 _LIGHTGBM_WRITERS = {2: "<2.3", 3: ">=2.3,<4", 4: ">=4"}
+# CatBoost records the git tag that it was built from.
+_CATBOOST = re.compile(rb"Git info:.{0,100}?Branch: tags/v(\d+(?:\.\d+)+)[^\d.]", re.DOTALL)
 
 
 class BoosterVersions:
@@ -25,13 +27,16 @@ class BoosterVersions:
     def read(self, chunk: bytes) -> None:
         data = self._tail + chunk
         self._tail = data[-_OVERLAP:]
+        for version in _CATBOOST.findall(data):
+            self._found["catboost"] = f"=={version.decode()}"
         if b"version" not in data:
             return
         versions = [tuple(map(int, parts)) for parts in _XGBOOST_JSON.findall(data)]
         versions += [tuple(map(_byte, parts)) for parts in _XGBOOST_BINARY_JSON.findall(data)]
         if versions:
             self._newest = max(self._newest, *versions)
-            self._found["xgboost"] = "==" + ".".join(map(str, self._newest))
+            # Only three numbers are recorded, and some versions exist only as `.post0`.
+            self._found["xgboost"] = "=={}.{}.{}.*".format(*self._newest)
         for number in map(int, _LIGHTGBM.findall(data)):
             self._found["lightgbm"] = _LIGHTGBM_WRITERS.get(number, f">={number}")
 

@@ -10,7 +10,7 @@ from harness.explain.crossing import Blame, Crossing
 from harness.explain.finding import changelog_link
 from harness.explain.lab import Lab, Setup
 from harness.explain.moves import SwapPackages
-from harness.explain.proof import Disagreement, Proof, prove
+from harness.explain.proof import Disagreement, Proof, concluded, prove
 from harness.models.survey import Model, Step
 from harness.models.verdicts import first_error, part_of
 from harness.records import Cause, Run
@@ -93,13 +93,13 @@ class _Experiments:
         if proof is None:
             summary += " No experiment could tell scikit-learn from the packages beside it."
             return Cause(kind="unexplained", subject=subject, summary=summary)
-        return Cause(
+        cause = Cause(
             kind="api" if is_failure else "implementation",
             subject=subject,
             summary=f"{summary} Changing only scikit-learn is enough to cause it.",
-            verified=True,
             link=changelog_link(self._new.release),
         )
+        return concluded(cause, proof)
 
     def _proof(self, old: Setup, new: Setup) -> Proof | None:
         """Among the same packages, going back to the old scikit-learn must undo the change."""

@@ -82,7 +82,7 @@ class Cells:
         table = self._table
         line = table.lines[list(table.columns[at]).index(cell)]
         column = repr(table.names[at]) if table.names else at + 1
-        return UsageError(f"{table.path}, line {line}, column {column}: {cell[:60]!r} {problem}.")
+        return UsageError(f"{table.path}, line {line}, column {column}: the cell {problem}.")
 
 
 def _marks(text: str) -> list[str]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness.errors import UsageError
+from harness.models.native import native_class, read_native_facts
 from harness.models.opcodes import MAX_BYTES, Opcodes, TooLargeError
 from harness.models.reader import Facts, ForgottenError, Name, PickleReader, UnreadableError
 from harness.models.skops import is_skops_file, read_skops_facts
@@ -26,6 +27,7 @@ class ModelFile:
     compression: str | None = None
     has_more: bool = False  # bytes follow the first pickle
     is_skops: bool = False
+    native: str = ""  # the library whose own format it has
 
     @property
     def modules(self) -> list[str]:
@@ -33,15 +35,16 @@ class ModelFile:
 
     @property
     def foreign_names(self) -> list[Name]:
-        excused = [GETATTR] if self.refers_to("scipy.stats.") else []
+        excused = [GETATTR] if self.refers_to("scipy.stats.", "xgboost.") else []
         return [n for n in self.facts.names if not is_allowed_name(*n) and n not in excused]
 
     @property
+    def has_model_parts(self) -> bool:
+        return any(is_model_part(*name) for name in self.facts.names)
+
+    @property
     def may_hold_model(self) -> bool:
-        names = self.facts.names
-        return bool(
-            self.facts.hidden or self.foreign_names or any(is_model_part(*n) for n in names)
-        )
+        return bool(self.facts.hidden or self.foreign_names or self.has_model_parts)
 
     @property
     def writers(self) -> dict[str, str]:
@@ -66,6 +69,8 @@ class ModelFile:
 
 def read_model_file(path: Path) -> ModelFile:
     """Memory does not grow with the file. What cannot be followed is listed in `facts.hidden`."""
+    if name := native_class(path):
+        return ModelFile(path, read_native_facts(path, name), native=name.module.partition(".")[0])
     if is_skops_file(path):
         return ModelFile(path, read_skops_facts(path), is_skops=True)
     kept: set[int] = set()
@@ -88,6 +93,15 @@ def read_model_file(path: Path) -> ModelFile:
             except (EOFError, *_DAMAGE) as error:
                 raise _unreadable(ModelFile(path, facts, compression), error) from None
             return ModelFile(path, facts, compression)
+
+
+def starts_as_pickle(path: Path) -> bool:
+    """Protocols 0 and 1 have no mark, and no Python 3 writes them unless it is told to."""
+    try:
+        with open_stream(path) as (stream, _):
+            return stream.read(2) in (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
+    except (UsageError, EOFError, *_DAMAGE):
+        return False
 
 
 def refuse_untrusted(file: ModelFile, is_projects: Callable[[Name], bool]) -> None:

@@ -23,8 +23,8 @@ from harness.project import Pins, read_pins
 from harness.records import Run
 from harness.releases import Release
 from harness.running import Outcome, Scenario
+from harness.study.baseline import own_release, release_on, stack_of
 from harness.study.session import Session
-from harness.study.sides import own_release, stack_of
 from harness.text import listing
 
 _ADVICE = "If you have the requirements that it was saved with, give them with --from FILE."
@@ -37,20 +37,11 @@ def find_reference(session: Session, opened: Opened, handling: Handling, name: s
         HarnessError: There is no such stack, or no inputs that the model answers.
     """
     file, located, runner = opened.file, opened.located, session.runner
-    said = located.release if not file.facts.versions else None
+    said = None if file.facts.versions else located.release or _any_release(session, opened)
     release = saving_release(file, session.catalogue, handling.saved_with or said)
     session.progress.say(f"Loading {located.shown.name} on scikit-learn {release}, its own.")
     pins, is_pinned = _pins(session, opened, release)
-    scenario = model_scenario(
-        file,
-        opened.code,
-        opened.project,
-        pins,
-        extra=session.options.extra,
-        trust=handling.trust,
-        scratch=runner.scratch,
-    )
-    scenario = replace(scenario, name=name, title=f"The saved model {located.shown.name}")
+    scenario = scenario_for(session, opened, handling, name, pins)
     pinned = stack_of(session, release, pins).needs(scenario.needs) if is_pinned else None
     loaded, models, run = _survey(session, opened, scenario, release, pinned)
     try:
@@ -58,6 +49,8 @@ def find_reference(session: Session, opened: Opened, handling: Handling, name: s
     except NoAnswerError as error:
         reference = _with_later_libraries(session, opened, handling, loaded, release, run, error)
     reference.needs_elsewhere = scenario.needs
+    if located.is_function:  # its class is saved as code, which only that Python reads
+        reference.needs_elsewhere = replace(scenario.needs, kept_python=run.python)
     if len(file.facts.versions) > 1:
         listed = ", ".join(sorted(file.facts.versions))
         reference.notes.append(
@@ -69,17 +62,57 @@ def find_reference(session: Session, opened: Opened, handling: Handling, name: s
     return reference
 
 
+def scenario_for(
+    session: Session, opened: Opened, handling: Handling, name: str, pins: Pins
+) -> Scenario:
+    """Return the scenario that loads the file and says what it holds."""
+    located = opened.located
+    scenario = model_scenario(
+        opened.file,
+        opened.code,
+        opened.project,
+        pins,
+        extra=session.options.extra,
+        trust=handling.trust,
+        scratch=session.runner.scratch,
+        function=located.folder if located.is_function else None,
+    )
+    scenario = replace(scenario, name=name, title=f"The saved model {located.shown.name}")
+    return opened.home.as_run(scenario) if opened.home else scenario
+
+
+def _any_release(session: Session, opened: Opened) -> str | None:
+    """A booster alone does not depend on scikit-learn, so any release that goes with it will do."""
+    file, located = opened.file, opened.located
+    if file.refers_to("sklearn.") or not (file.has_model_parts or located.is_function):
+        return None
+    if located.pins_file and (pinned := read_pins(opened.project, located.pins_file).scikit_learn):
+        return pinned
+    exact = ((name, text.strip("=.*")) for name, text in file.writers.items() if "==" in text)
+    days = [session.runner.environments.day_of(name, version) for name, version in exact]
+    day = max(filter(None, days), default=None)
+    if day is None and (
+        pinned := (opened.home.pins if opened.home else read_pins(opened.project)).scikit_learn
+    ):
+        return pinned
+    known = session.catalogue.known
+    return (release_on(known, day, session) if day else known[-1]).version
+
+
 def _pins(session: Session, opened: Opened, release: Release) -> tuple[Pins, bool]:
     """Return the pins that go with the file, and whether they are for the release that saved it."""
     located, given = opened.located, session.options.pins_file
     is_setting = given == session.project.root / (session.project.settings.from_ or "")
-    if given is not None and not is_setting:
+    if given is not None and not is_setting and opened.home is None:
         return read_pins(opened.project, given), True
     if located.pins_file is not None:
         pins = read_pins(opened.project, located.pins_file)
         return msgspec.structs.replace(pins, python=located.python or pins.python), True
-    pins = read_pins(opened.project, given)
-    return pins, own_release(session, pins) == release
+    pins = opened.home.pins if opened.home else read_pins(opened.project, given)
+    # Pins that were given as the target would only be compared with themselves.
+    target = session.options.target_file
+    is_target = bool(target and pins.file and target.resolve() == pins.file.resolve())
+    return pins, own_release(session, pins) == release and not is_target
 
 
 def _survey(

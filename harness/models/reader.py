@@ -150,7 +150,8 @@ class PickleReader:
             return None
         found = Name(*modern_name(module, name))
         self._facts.names[found] = None
-        if found.name == "Booster" and self._opcodes.on_passing is None:
+        is_booster = found.name == "Booster" or found.module.startswith("catboost.")
+        if is_booster and self._opcodes.on_passing is None:
             self._opcodes.on_passing = BoosterVersions(self._facts.libraries).read
         if len(self._facts.names) > MAX_NAMES:
             raise UnreadableError(f"over {MAX_NAMES:,} different names")

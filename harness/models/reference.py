@@ -65,7 +65,7 @@ def settle(
     candidates = {model.name: from_data.get(model.name, []) + model.synthetic for model in models}
     positions = {model.name: model.position for model in models}
     asked = [
-        {"name": name, "position": positions[name], "candidates": found}
+        {"name": name, "position": positions[name], "candidates": found, "is_varied": True}
         for name, found in candidates.items()
         if found
     ]
@@ -99,9 +99,8 @@ def settle(
         notes += _answer_notes(name, found, release, is_private=name in on_data)
         gaps += [f"answers {name}.{each} differently each time" for each in found.unsteady]
         inputs = candidates[name][found.candidate]
-        questions.append(
-            {"name": name, "position": positions[name], "inputs": inputs, "methods": found.methods}
-        )
+        usual = {"inputs": inputs, "methods": found.methods}
+        questions.append({"name": name, "position": positions[name], **usual, "more": found.more})
     kept = [model for model in models if model.name in answering]
     return Reference(
         release, _asking(scenario, questions), outcome, kept, on_data, unasked, notes, gaps

@@ -52,8 +52,12 @@ def model_scenario(
     extra: Sequence[str],
     trust: bool,
     scratch: Path,
+    function: Path | None = None,
 ) -> Scenario:
-    """The file is read where it is. Only a model that uses the project gets a view of it."""
+    """The file is read where it is. Only a model that uses the project gets a view of it.
+
+    `function` is the folder of a Python function, which MLflow loads in place of the file.
+    """
     root, main = project.root, code.script or next(iter(code.folders), project.root) / "model"
     modules = [m for m in file.modules if m != MAIN and all(map(str.isidentifier, m.split(".")))]
     folders = [folder.relative_to(root).as_posix() for folder in code.folders]
@@ -81,8 +85,11 @@ def model_scenario(
                 "joblib": file.joblib,
                 "trust": trust,
                 "skops": file.is_skops,
+                "native": file.native,
+                "function": function and str(function.resolve()),
             },
         },
+        files=tuple(path.relative_to(root).as_posix() for path in needs.local_files),
         # In a cluttered folder, the view takes what the arguments name.
         arguments=tuple(path.relative_to(root).as_posix() for path in needs.local_files),
         search_paths=tuple(dict.fromkeys([*folders, *needs.search_paths])),

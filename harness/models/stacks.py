@@ -18,7 +18,10 @@ from harness.releases import Release
 _PROTOCOL_5 = 8  # the minor of the first Python that reads it
 _NEWEST_PANDAS = 3
 # Those whose version shows in a file.
-_SHAPING = ("joblib", "lightgbm", "numpy", "pandas", "scipy", "skops", "xgboost", "xgboost-cpu")
+_SHAPING = (
+    *("catboost", "joblib", "lightgbm", "numpy", "pandas"),
+    *("scipy", "skops", "xgboost", "xgboost-cpu"),
+)
 _PROVIDERS = {"imblearn": "imbalanced-learn"}
 # How a name starts, and the first series of a package that writes it so.
 _WRITERS = (
@@ -34,10 +37,11 @@ _WRITERS = (
 def libraries(file: ModelFile) -> list[str]:
     """Return what it takes to read the file and call its models, beyond what it names."""
     takes_frames = "feature_names_in_" in file.facts.keys or file.refers_to("sklearn.compose.")
+    is_booster = file.refers_to("catboost", "lightgbm", "xgboost")
     wanted = {
         "joblib": file.joblib == "joblib",
         "lz4": file.compression == "lz4.frame",
-        "pandas": takes_frames or bool(file.foreign_names) or file.refers_to("lightgbm", "xgboost"),
+        "pandas": takes_frames or bool(file.foreign_names) or is_booster,
         "skops": file.is_skops,
     }
     return [name for name, is_wanted in wanted.items() if is_wanted]
@@ -75,7 +79,7 @@ def with_writers(file: ModelFile, needs: Needs) -> Needs:
     requirements, pins = list(needs.requirements), list(needs.pins)
     for library, specifier in file.writers.items():
         listed = [text for text in (*requirements, *pins) if _library(text) == library]
-        exact = [text.partition("==")[2] for text in listed if "==" in text]
+        exact = [text.partition("==")[2].removesuffix(".*") for text in listed if "==" in text]
         if exact and all(SpecifierSet(specifier).contains(v, prereleases=True) for v in exact):
             continue
         name = next((Requirement(text).name for text in listed), library)
@@ -127,7 +131,7 @@ def _library(requirement: str) -> str:
 
 def _is_built_for_cpu(specifier: str) -> bool:
     """The package xgboost-cpu began with 2.1.1."""
-    return specifier.startswith("==") and Version(specifier[2:]) >= Version("2.1.1")
+    return specifier.startswith("==") and Version(specifier.strip("=.*")) >= Version("2.1.1")
 
 
 def _later_stacks(file: ModelFile, usual: Mapping[str, str]) -> Iterator[dict[str, str]]:

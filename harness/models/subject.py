@@ -1,17 +1,17 @@
 """Saved models as a subject of the pipeline, for `harness model` and for the gate."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
-from harness.errors import HarnessError
+from harness.errors import HarnessError, WorkError
 from harness.explain.budget import Budget
 from harness.models import summary
-from harness.models.locating import Located, from_settings, locate
-from harness.models.opening import Handling, NoModelError, open_model
+from harness.models.locating import Located
+from harness.models.opening import Handling, Home, NoModelError, open_model
 from harness.models.original import find_reference
 from harness.models.timeline import ModelTimeline, Saved
+from harness.project import Pins
 from harness.records import Comparison, Document, ScenarioResult
 from harness.stacks import Axis
 from harness.study.pipeline import Study, study
@@ -28,15 +28,21 @@ class Gathered:
     passed_over: list[str] = field(default_factory=list)  # in a folder, and no model
 
 
-def gather(session: Session, files: Sequence[Located], handling: Handling) -> Gathered:
+def gather(
+    session: Session,
+    files: Sequence[Located],
+    handling: Handling,
+    home: Home | None = None,
+    taken: Collection[str] = (),
+) -> Gathered:
     """Take each file's answers where it was saved. One that fails costs no other its verdict."""
     gathered = Gathered()
-    names = _names(files)
+    names = names_of(files, taken)
 
     def take(located: Located) -> Saved | HarnessError:
         try:
-            opened = open_model(located, handling)
-            own = replace(handling, is_data_optional=len(files) > 1)
+            opened = open_model(located, handling, home)
+            own = replace(handling, is_data_optional=handling.is_data_optional or len(files) > 1)
             return Saved(opened, find_reference(session, opened, own, names[located]))
         except HarnessError as error:
             return error
@@ -44,26 +50,28 @@ def gather(session: Session, files: Sequence[Located], handling: Handling) -> Ga
     for located, found in zip(files, session.runner.map(take, files), strict=True):
         if isinstance(found, Saved):
             gathered.saved.append(found)
-        elif isinstance(found, NoModelError) and not located.is_named and len(files) > 1:
+        elif isinstance(found, NoModelError) and not located.is_named and (home or len(files) > 1):
             gathered.passed_over.append(str(located.path))
         else:
             gathered.failures[names[located]] = found
     return gathered
 
 
-def check_in_gate(session: Session, axis: Axis, paths: Sequence[Path] = ()) -> Study:
-    """Hold the models of the `models` setting, or these, to their answers on the axis's last stack.
+def study_beside_code(
+    session: Session, code: Study, files: Sequence[Located], handling: Handling, pins: Pins
+) -> Study:
+    """Hold a project's models to their answers, on the last of the stacks that its code ran on.
 
     Each result has a run on both stacks and one comparison between their labels, though it is held
     to the stack that saved the file. A file that gives no answers there has a gap and no timeline.
     """
-    project = session.project
-    files = locate(paths or from_settings(project.root, project.settings.models))
-    return study(_InGate(session, gather(session, files, Handling())), axis)
+    gathered = gather(session, files, handling, Home(session.project, pins), code.verdict.outcomes)
+    return study(_BesideCode(session, gathered), code.axis)
 
 
 class SavedModels(Subject):
     command = "model"
+    tells_of_printing = True
 
     def __init__(self, session: Session, gathered: Gathered) -> None:
         super().__init__(session)
@@ -102,7 +110,8 @@ class SavedModels(Subject):
             timeline = self.timelines[result.name]
             timeline.saved.opened.check_unchanged()
             result.notes = timeline.reference.notes
-            document.notes += summary.notes_on_printing(timeline)
+            if self.tells_of_printing:
+                document.notes += summary.notes_on_printing(timeline)
             result.gaps += timeline.reference.gaps
             result.saved_models = [c for cells in timeline.verdicts().values() for c in cells]
         for name, error in self.gathered.failures.items():
@@ -114,7 +123,19 @@ class SavedModels(Subject):
         return next(iter(self.gathered.failures.values()), None)
 
 
-class _InGate(SavedModels):
+class _BesideCode(SavedModels):
+    def finish(self, document: Document, timelines: Sequence[Timeline]) -> None:
+        super().finish(document, timelines)
+        for result in document.scenarios:
+            if any(comparison.change for comparison in result.comparisons):
+                located = self.timelines[result.name].saved.opened.located
+                document.notes.append(summary.ways_on(located))
+
+    def shortfall(self, timelines: Sequence[Timeline]) -> HarnessError | None:
+        """No argument of the command was wrong, whatever is the matter with a file."""
+        failure = super().shortfall(timelines)
+        return failure and WorkError(str(failure))
+
     def compare(self, timeline: Timeline) -> list[Comparison]:
         own = self.timelines[timeline.scenario.name]
         comparison = own.against_reference(own.targets[-1])
@@ -122,10 +143,10 @@ class _InGate(SavedModels):
         return [comparison]
 
 
-def _names(files: Sequence[Located]) -> dict[Located, str]:
-    """Name each file by its stem, or by its path where that is not enough."""
+def names_of(files: Sequence[Located], taken: Collection[str] = ()) -> dict[Located, str]:
+    """Name each file by its stem, or by its path if another file or scenario has that name."""
     stems = {each: each.shown.resolve().name if each.folder else each.path.stem for each in files}
-    counts = Counter(stems.values())
+    counts = Counter([*stems.values(), *taken])
     return {
         each: stem if counts[stem] == 1 else each.shown.as_posix() for each, stem in stems.items()
     }

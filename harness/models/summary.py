@@ -1,33 +1,33 @@
 """The conclusions of `harness model` in plain words, and the pins of an environment."""
 
+import shlex
 from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 
 from harness.errors import UsageError
 from harness.models import stacks
+from harness.models.locating import Located
 from harness.models.timeline import ModelTimeline
 from harness.models.verdicts import WORDS
-from harness.records import Run, SavedModelCell
+from harness.records import Run
+from harness.records.verdict import Outcome
 from harness.report.folder import replace_file
 from harness.stacks import Stack
 from harness.text import abridged, count, listing, span
+from harness.verdict import outcome_of
 
 _STAMP = "# Written by sklearn-harness:"
 _LISTED_MODELS = 5
 
 
-def has_changed(cells: Sequence[SavedModelCell]) -> bool:
-    return any(cell.has_changed for cell in cells)
-
-
-def is_same(cells: Sequence[SavedModelCell]) -> bool:
-    return bool(cells) and all(cell.verdict == "same" for cell in cells)
+def _outcome(timeline: ModelTimeline, stacks: Sequence[Stack], gaps: Sequence[str] = ()) -> Outcome:
+    """The sentences here only word what the verdict makes of the same comparisons."""
+    return outcome_of([timeline.against_reference(stack) for stack in stacks], gaps)
 
 
 def is_safe(timeline: ModelTimeline) -> bool:
-    is_compared = all(is_same(timeline.cells(stack)) for stack in timeline.targets)
-    return is_compared and not timeline.reference.gaps
+    return _outcome(timeline, timeline.targets, timeline.reference.gaps) == "same"
 
 
 def headline(timeline: ModelTimeline) -> str:
@@ -37,9 +37,9 @@ def headline(timeline: ModelTimeline) -> str:
     def on(stacks: Sequence[Stack]) -> str:
         return listing([name_of(timeline, stack) for stack in stacks])
 
-    if changed := [stack for stack in targets if has_changed(timeline.cells(stack))]:
+    if changed := [stack for stack in targets if _outcome(timeline, [stack]) == "changed"]:
         return f"Not safe: {subject} is not the same on {on(changed)}."
-    if unknown := [stack for stack in targets if not is_same(timeline.cells(stack))]:
+    if unknown := [stack for stack in targets if _outcome(timeline, [stack]) != "same"]:
         in_part = " in full" if timeline.reference.unasked else ""
         return f"No verdict: {subject} could not be compared{in_part} on {on(unknown)}."
     if timeline.reference.gaps:
@@ -52,8 +52,7 @@ def headline(timeline: ModelTimeline) -> str:
 def headline_of_several(timelines: Sequence[ModelTimeline], unjudged: int) -> str:
     files = count(len(timelines) + unjudged, "model file")
     on = listing([stack.label for stack in timelines[0].targets])
-    cells = [[c for stack in t.targets for c in t.cells(stack)] for t in timelines]
-    if changed := sum(map(has_changed, cells)):
+    if changed := sum(_outcome(each, each.targets) == "changed" for each in timelines):
         return f"Not safe: {changed} of {files} changed on {on}."
     unjudged += sum(not is_safe(timeline) for timeline in timelines)
     if unjudged:
@@ -72,7 +71,7 @@ def name_of(timeline: ModelTimeline, stack: Stack) -> str:
 def by_release(timeline: ModelTimeline) -> list[str]:
     def words(stack: Stack) -> str:
         cells = timeline.cells(stack)
-        if is_same(cells):
+        if _outcome(timeline, [stack]) == "same":
             return "same"
         troubled = [cell for cell in cells if cell.verdict != "same"]
         # A file that does not load takes all of its models with it.
@@ -92,10 +91,11 @@ def by_release(timeline: ModelTimeline) -> list[str]:
 def safe_range(timeline: ModelTimeline) -> list[str]:
     """Say how far one can go up from the release that saved it, if a change lies ahead."""
     safe, ways_on = timeline.original, "rebuild it with --migrate OUT, or fit it again"
-    for stack, cells in timeline.verdicts().items():
+    for stack in timeline.verdicts():
         if not stack.release > timeline.original.release:
             continue
-        if has_changed(cells):
+        outcome = _outcome(timeline, [stack])
+        if outcome == "changed":
             between = timeline.axis.catalogue.between(safe.release, stack.release)
             if unknown := [release.version for release in between]:
                 return [
@@ -103,9 +103,15 @@ def safe_range(timeline: ModelTimeline) -> list[str]:
                     f"To go on, {ways_on}."
                 ]
             return [f"The last safe release is {safe}. Stay on it, {ways_on}."]
-        if is_same(cells):
+        if outcome == "same":
             safe = stack
     return []
+
+
+def ways_on(located: Located) -> str:
+    file = located.shown.as_posix()
+    command = shlex.join(["harness", "model", file, "--migrate", "OUT"])
+    return f"Fit {file} again on the target, or carry it: `{command}`."
 
 
 def notes_on_printing(timeline: ModelTimeline) -> list[str]:
@@ -120,7 +126,7 @@ def notes_on_printing(timeline: ModelTimeline) -> list[str]:
                 notes.setdefault(key, []).append(stack.label)
     return [
         f"On {listing(labels)}, {name} in {file} answers, but cannot be printed or cloned: "
-        f"{actions} would raise {abridged(error).rstrip('.')}. --migrate OUT mends that."
+        f"{actions} would raise {abridged(error).rstrip('.')}. Try --migrate OUT."
         for (name, actions, error), labels in notes.items()
     ]
 

@@ -44,4 +44,5 @@ class Settled(Struct):
     problems: dict[str, str]  # why the other methods gave nothing to compare
     unsteady: list[str]  # the methods that answer differently each time
     is_constant: bool
+    more: list[dict[str, Any]]  # further sets of rows: a title, inputs and methods for each
     called: list[str]  # the paths of the inner models that it called

@@ -18,6 +18,8 @@ def choose_targets(session: Session, saved: Sequence[Saved]) -> Axis:
     """
     options, catalogue = session.options, session.catalogue
     originals = {each.reference.release for each in saved}
+    if options.from_day or options.to_day:
+        raise UsageError("For a saved model, --from and --to take files. Name a release with -r.")
     if options.target_file is not None:
         target = stack_in_file(session, options.target_file)
         target = target.after(target) if target.release in originals else target

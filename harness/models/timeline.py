@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
+from packaging.requirements import Requirement
+
 from harness.compare import Comparer
 from harness.environments import Needs
 from harness.errors import WorkError
@@ -12,7 +14,7 @@ from harness.models import stacks
 from harness.models.causes import describe_step, failed_step, find_causes
 from harness.models.opening import Opened
 from harness.models.reference import Reference, check_not_refused
-from harness.models.verdicts import WORDS, judge, part_of
+from harness.models.verdicts import WORDS, for_answers, judge, part_of
 from harness.records import Change, Comparison, Run, SavedModelCell
 from harness.running import Intervention, Outcome, Runner, Scenario
 from harness.stacks import Axis, Stack
@@ -25,6 +27,26 @@ class Saved:
     reference: Reference
 
 
+def needs_on(runner: Runner, reference: Reference, scenario: Scenario, stack: Stack) -> Needs:
+    """Return the scenario's needs, with no package older than the file calls for.
+
+    That holds only for those that the harness chooses. The user's own versions stand.
+    """
+    base, environments = scenario.needs, runner.environments
+    if reference.scenario.needs == reference.needs_elsewhere:
+        return base
+    original = runner.environment_of(reference.outcome)
+    lifted = stacks.upgraded(original, reference.scenario.needs, base, stack.release, environments)
+    stated = {Requirement(t).name for t in (*stack.pins, *stack.kept, *stack.limits, *stack.ranges)}
+    if not (stated or stack.python or stack.day):
+        return lifted
+    pins = tuple(pin for pin in lifted.pins if Requirement(pin).name not in stated)
+    lifted = replace(lifted, pins=pins)
+    return (
+        lifted if pins and not environments.obstacle(stack.release, stack.needs(lifted)) else base
+    )
+
+
 class ModelTimeline(Timeline):
     """The stack that saved the file joins the axis, unless one that was asked for has its label."""
 
@@ -34,9 +56,10 @@ class ModelTimeline(Timeline):
         self.targets = [*axis.asked]
         if all(stack.label != self.original.label for stack in axis.asked):
             axis = axis.asking([self.original, *axis.asked])
-        super().__init__(saved.reference.scenario, runner, comparer, axis)
+        super().__init__(saved.reference.scenario, runner, for_answers(comparer), axis)
         if self.original in axis.asked:
             self.outcomes[self.original] = saved.reference.outcome
+        self.also_needed: Callable[[Needs], Needs] = lambda needs: needs  # on the targets
         self._cells: dict[Stack, list[SavedModelCell]] = {}
 
     def fetch(self, stack: Stack, repeat: int = 0) -> Outcome:
@@ -47,12 +70,13 @@ class ModelTimeline(Timeline):
     def run_anywhere(self, scenario: Scenario, stack: Stack, repeat: int = 0) -> Outcome:
         """Run a scenario about this file with the packages that the file has on that stack."""
         if stack != self.original:
+            elsewhere = replace(scenario, needs=self.reference.needs_elsewhere)
             try:
-                needs = self._needs_on(stack)
+                needs = needs_on(self.runner, self.reference, elsewhere, stack)
             except WorkError as error:
                 run = Run(release=stack.label, status="unavailable", reason=str(error))
                 return Outcome(run, trouble=str(error))
-            scenario = replace(scenario, needs=needs)
+            scenario = replace(scenario, needs=self.also_needed(needs))
         return self.runner.run_on(scenario, stack, Intervention(repeat=repeat))
 
     def cells(self, stack: Stack) -> list[SavedModelCell]:
@@ -80,18 +104,22 @@ class ModelTimeline(Timeline):
         return {stack: self.cells(stack) for stack in sorted({*self.targets, *between})}
 
     def against_reference(self, stack: Stack) -> Comparison:
-        comparison = Comparison(old=self.original.label, new=stack.label)
+        compared = {}
         if self.run(stack).ran:
-            if self.original in self.outcomes:
+            if self.original in self.outcomes and stack in self.targets:
                 self.confirm(self.original, stack)
-            found = self.comparer.comparison(self.reference.outcome.run, self.run(stack))
-            comparison.compared = found.compared
-        for cell in self.cells(stack):
-            if cell.has_changed:
-                comparison.change = f"{cell.model} {WORDS[cell.verdict]}: {cell.detail}"
-            elif cell.verdict != "same":
-                comparison.gaps.append(f"has no verdict on {cell.model}: {cell.detail}")
-        return comparison
+            ledger = self.comparer.ledger(self.reference.outcome.run, self.run(stack))
+            compared = ledger.count_compared()
+        cells = self.cells(stack)
+        changed = [f"{c.model} {WORDS[c.verdict]}: {c.detail}" for c in cells if c.has_changed]
+        gaps = [f"has no verdict on {c.model}: {c.detail}" for c in cells if c.verdict == "not run"]
+        return Comparison(
+            old=self.original.label,
+            new=stack.label,
+            change=changed[-1] if changed else "",
+            compared=compared,
+            gaps=gaps if cells else ["holds no model that could be asked"],
+        )
 
     def changes(self) -> Iterator[tuple[Pair, Change]]:
         """A model that runs again is fixed only if it also gives the original's answers."""
@@ -105,8 +133,6 @@ class ModelTimeline(Timeline):
                 change.summary = f"loads again, but differs from {self.original}: {wrong.summary}"
             elif self._spans_a_break(pair) and self._has_changed_on(pair[1]):
                 continue  # that is told where it loads again
-            if change.severity == "equivalent":  # whatever consumes a model's answers sees the flip
-                change.severity = "values"
             yield pair, change
 
     def explain(
@@ -118,14 +144,6 @@ class ModelTimeline(Timeline):
         lab = Lab(self.runner, self.comparer, budget, self.run_seconds, say)
         sides = [lab.side(self.scenario, self.outcomes[stack]) for stack in pair]
         change.causes = find_causes(lab, pair, sides[0], sides[1], self.reference.models)
-
-    def _needs_on(self, stack: Stack) -> Needs:
-        base = self.reference.needs_elsewhere
-        if stack.pins or stack.kept or stack.is_given:  # the user's own versions stand
-            return base
-        original = self.runner.environment_of(self.reference.outcome)
-        environments = self.runner.environments
-        return stacks.upgraded(original, self.scenario.needs, base, stack.release, environments)
 
     def _has_changed_on(self, stack: Stack) -> bool:
         return any(cell.has_changed for cell in self.cells(stack))

@@ -1,13 +1,14 @@
-"""Judge one model on one release against its answers where it was saved."""
+"""Word the common comparison for one model of a file, as a cell of `saved_models`."""
 
+import dataclasses
 from collections.abc import Collection
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from harness.compare import Comparer, describe_failure
+from harness.compare.summaries import of_differences
 from harness.compare.tolerance import is_ignored
-from harness.compare.wording import of_differences
 from harness.probe.models import LOADED
 from harness.records import Run, SavedModelCell, key_of
 from harness.running.executor import OUT_OF_MEMORY
@@ -26,6 +27,7 @@ class ModelError(NamedTuple):
     method: str  # or "load"
     message: str
     where: str | None  # the step's path; in loading, the class that was being built
+    rows: str | None  # the title of the inputs, unless they are the usual ones
 
 
 def part_of(run: Run, key: str, name: str | None = None) -> Run:
@@ -38,10 +40,19 @@ def part_of(run: Run, key: str, name: str | None = None) -> Run:
     return replace(run, values=values, about=about)
 
 
-def _only(run: Run, names: Collection[str]) -> Run:
-    """A question that the original could not answer says nothing about a later release."""
-    values, about = ({name: each[name] for name in names} for each in (run.values, run.about))
-    return replace(run, values=values, about=about)
+def for_answers(comparer: Comparer) -> Comparer:
+    """Whatever consumes a model's answers sees a flipped sign or a renumbered cluster."""
+    return comparer.with_rules(dataclasses.replace(comparer.rules, minds_basis=True))
+
+
+def _sides(reference: Run, run: Run, names: Collection[str]) -> tuple[Run, Run]:
+    """Keep only these answers. Another question or another model may have ended a run."""
+
+    def only(side: Run) -> Run:
+        values, about = ({name: each[name] for name in names} for each in (side.values, side.about))
+        return replace(side, status="ok", error=None, values=values, about=about)
+
+    return only(reference), only(run)
 
 
 def first_error(run: Run, among: Collection[str] | None = None) -> ModelError | None:
@@ -50,7 +61,8 @@ def first_error(run: Run, among: Collection[str] | None = None) -> ModelError | 
         if about.call and name == f"{about.call}/error":
             method = about.call.rpartition(".")[2]
             if among is None or method == "load" or about.call in among:
-                return ModelError(method, run.values[name], run.values.get(f"{about.call}/step"))
+                step, rows = (run.values.get(f"{about.call}/{part}") for part in ("step", "rows"))
+                return ModelError(method, run.values[name], step, rows)
     return None
 
 
@@ -71,7 +83,8 @@ def judge(model: str, reference: Run, run: Run, comparer: Comparer) -> SavedMode
         if reference.status != "ok":
             cell.detail += f": it {describe_failure(reference)}"
     elif error:
-        method, message, _ = error
+        method, message, _, rows = error
+        method += f" on {rows}" if rows else ""
         cell.verdict = "does not load" if method == "load" else "fails in use"
         cell.detail = abridged(message if method == "load" else f"{method} raises {message}")
     elif not run.values.keys() >= set(answers):
@@ -80,15 +93,13 @@ def judge(model: str, reference: Run, run: Run, comparer: Comparer) -> SavedMode
         elif run.status == "crashed":  # an exception that no method raised is not the model's
             cell.verdict = "fails in use"
         cell.detail = f"it {describe_failure(run)}"
-    elif differences := comparer.differences(reference, asked := _only(run, answers)):
+    elif differences := comparer.differences(*(sides := _sides(reference, run, answers))):
         cell.verdict = "differs"
         labels = [found for found in differences if found.role == "labels"]
         numbers = [found for found in differences if found.role != "labels"]
         cell.detail = "; ".join(of_differences(some) for some in (labels, numbers) if some)
-    elif set(comparer.ledger(reference, asked).having("unseen")).intersection(answers):
-        cell.detail = "its answers differ, and could not be compared cell by cell"
-    elif comparer.unstable.keys() & set(answers):
-        cell.detail = "its answers differ between two runs of one release"
+    elif gaps := comparer.comparison(*sides, needs_results=False).gaps:
+        cell.detail = f"it {gaps[0]}"
     else:
         cell.verdict = "same"
     return cell

@@ -11,6 +11,7 @@ import random
 import sys
 import threading
 import traceback
+import zlib
 from typing import Any, Dict, List, Optional
 
 from . import containment, descendants
@@ -93,8 +94,8 @@ def _run(path: str) -> None:
         return
     finish_objects(recorder.places)
     gc.disable()  # the script is over, and reading a table makes a list for each row
-    containment.finish()
     others = Descendants(family, job)
+    containment.finish(others.code_with(boundary))
     others.tell(boundary)
     boundary.close(failure is None, folder)
     others.add_known_output(folder)
@@ -113,8 +114,11 @@ def start_capture(job: Dict[str, Any], recorder: Recorder) -> Optional[Boundary]
     warned.install()
     report_to(recorder, job["imports"])
     boundary = Boundary(job, recorder) if job["entry"] == "script" else None
-    random.seed(SEED)
-    after_import("numpy.random", lambda module: module.seed(SEED))
+    # A program that is started again, as to repeat an experiment, must draw other numbers.
+    again = job.get("process", "").partition("~")[2]
+    seed = zlib.crc32(again.encode("utf-8", "replace")) if again else SEED
+    random.seed(seed)
+    after_import("numpy.random", lambda module: module.seed(seed))
     return boundary
 
 

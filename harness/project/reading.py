@@ -38,11 +38,16 @@ def decode(data: bytes) -> str:
     return str(auto_decode(data))
 
 
-def read_toml(path: Path) -> dict[str, Any]:
-    import tomllib
+def parse_toml(text: str) -> dict[str, Any]:
+    """uv and pixi take TOML 1.1, which the standard library reads only from Python 3.15."""
+    import tomli
 
+    return tomli.loads(text)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
     with reading(path, "TOML"):
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return parse_toml(path.read_text(encoding="utf-8-sig"))
 
 
 def read_pyproject_in(folder: Path) -> dict[str, Any]:

@@ -8,7 +8,6 @@ from pathlib import Path, PurePosixPath
 
 from harness.errors import UsageError, WorkError
 from harness.project.sources import read_text
-from harness.text import listing
 
 _PROGRAMS = (".py", ".ipynb")
 _PINS = (".txt", ".in", ".toml", ".lock", ".yml", ".yaml", ".cfg")
@@ -22,51 +21,66 @@ _REGULAR = ("100644", "100755")
 
 @dataclass
 class Revision:
-    """Paths are relative to the project. Data is no part of a revision: both sides share it."""
+    """Paths are relative to the project."""
 
     name: str
+    commit: str
     root: Path  # a copy of the project's code and pins as they were
     texts: dict[str, str] = field(default_factory=dict)  # of the code that differs today
     added: list[str] = field(default_factory=list)  # code that came later
     earlier_paths: dict[str, str] = field(default_factory=dict)  # of the files that were renamed
-    notes: list[str] = field(default_factory=list)
+    other_files: list[str] = field(default_factory=list)  # those that differ today, and are no code
+    added_data: list[str] = field(default_factory=list)  # what came later, and is no code
 
 
 def read_revision(root: Path, name: str, scratch: Path) -> Revision:
     """Copy what the project in `root` was at the revision `name` into the folder `scratch`."""
     top, commit = _resolve(root, name)
     inside = root.relative_to(top)
-    revision = Revision(name, scratch / inside)
+    revision = Revision(name, commit, scratch / inside)
     copied = _copy(top, commit, inside, scratch)
     if not revision.root.is_dir():
         raise UsageError(f"{name} has no code in {inside}, so there is nothing to compare with.")
-    shared = []
     for status, old, new in _differences(top, commit):
         if not (old.is_relative_to(inside) and new.is_relative_to(inside)):
             if new.suffix == ".py":
-                shared.append(new.as_posix())
+                revision.other_files.append(new.as_posix())
             continue
         before, after = (path.relative_to(inside).as_posix() for path in (old, new))
         if status in ("A", "R") and _is_code(new, 0):
             revision.added.append(after)
+        elif status in ("A", "R") and new.suffix.lower() not in _PROSE:
+            revision.added_data.append(after)
         if status == "R":
             revision.earlier_paths[after] = before
         if status == "A" or old.suffix.lower() in _PROSE:
             continue
         text = _text(scratch / old) if old in copied else None
         if text is None:
-            shared.append(before)
+            revision.other_files.append(before)
         elif (today := _text(top / old)) is None or today.splitlines() != text.splitlines():
             revision.texts[before] = text
     revision.added += _hiding_packages(root, revision.texts)
-    if shared:
-        revision.notes.append(
-            f"Both sides read the working tree's {listing(shared, 5)}, which {name} had otherwise."
-        )
     return revision
 
 
-def _git(folder: Path, *arguments: str, given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+def files_at(root: Path, revision: Revision) -> dict[str, None]:
+    """Return the paths of all the project's plain files at the revision, in order."""
+    lines = os.fsdecode(_output(root, "ls-tree", "-r", "-z", revision.commit)).split("\0")
+    names = (line.partition("\t")[2] for line in lines if line.startswith(_REGULAR))
+    return dict.fromkeys(name for name in names if ".." not in PurePosixPath(name).parts)
+
+
+def restore(root: Path, revision: Revision, name: str) -> Path:
+    """Add one of those to the revision's copy, which starts with code alone, and return it."""
+    path = revision.root / name
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(_output(root, "cat-file", "blob", f"{revision.commit}:./{name}"))
+    return path
+
+
+def git(folder: Path, *arguments: str, given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
     command = ["git", "-c", "core.fsmonitor=false", "-C", str(folder), *arguments]
     variables = os.environ | {"GIT_OPTIONAL_LOCKS": "0"}
     try:
@@ -76,7 +90,7 @@ def _git(folder: Path, *arguments: str, given: bytes = b"") -> subprocess.Comple
 
 
 def _output(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
-    done = _git(folder, *arguments, given=given)
+    done = git(folder, *arguments, given=given)
     if done.returncode:
         raise WorkError(f"git {arguments[0]} failed: {os.fsdecode(done.stderr).strip()}")
     return done.stdout
@@ -84,14 +98,14 @@ def _output(folder: Path, *arguments: str, given: bytes = b"") -> bytes:
 
 def _resolve(root: Path, name: str) -> tuple[Path, str]:
     """Return the top folder of the repository, and the commit."""
-    found = _git(root, "rev-parse", "--is-shallow-repository", "--show-toplevel")
+    found = git(root, "rev-parse", "--is-shallow-repository", "--show-toplevel")
     if found.returncode:
         raise UsageError(
             f"--base needs a git repository: {os.fsdecode(found.stderr).strip()} "
             "Without one, give the baseline's pins to --from, and the target's to --to."
         )
     is_shallow, top = os.fsdecode(found.stdout).splitlines()
-    commit = _git(root, "rev-parse", "--verify", "-q", "--end-of-options", name + "^{commit}")
+    commit = git(root, "rev-parse", "--verify", "-q", "--end-of-options", name + "^{commit}")
     if not commit.returncode:
         return Path(top).resolve(), commit.stdout.decode().strip()
     if is_shallow != "true":

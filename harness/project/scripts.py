@@ -7,8 +7,8 @@ from harness.errors import UsageError
 from harness.project.needs.scan import scan_source
 from harness.project.sources import read_source
 
-_SUFFIXES = (".py", ".ipynb")
-_TOOLING = ("setup.py", "conftest.py", "noxfile.py")
+SUFFIXES = (".py", ".ipynb")
+TOOLING = ("setup.py", "conftest.py", "noxfile.py")
 
 
 def find_scripts(paths: Sequence[Path]) -> list[Path]:
@@ -22,7 +22,7 @@ def find_scripts(paths: Sequence[Path]) -> list[Path]:
             scripts += _scripts_in(path.resolve())
         elif not path.exists():
             raise UsageError(f"{path} does not exist. {_suggest(path)}")
-        elif path.suffix.lower() not in _SUFFIXES or not path.is_file():
+        elif path.suffix.lower() not in SUFFIXES or not path.is_file():
             raise UsageError(f"{path} is not a script. Name a .py file, an .ipynb or a folder.")
         elif not read_source(path).cells:
             raise UsageError(f"{path} has no code cell, so there is nothing to run.")
@@ -35,9 +35,9 @@ def _scripts_in(folder: Path) -> list[Path]:
     candidates = [
         path
         for path in sorted(folder.glob("*"))
-        if path.suffix.lower() in _SUFFIXES
+        if path.suffix.lower() in SUFFIXES
         and not path.name.startswith(("_", "."))
-        and path.name not in _TOOLING
+        and path.name not in TOOLING
         and path.is_file()
     ]
     sources = [source for source in map(read_source, candidates) if source.cells]
@@ -56,6 +56,6 @@ def _scripts_in(folder: Path) -> list[Path]:
 def _suggest(path: Path) -> str:
     from difflib import get_close_matches
 
-    names = [other.name for other in path.parent.glob("*") if other.suffix in _SUFFIXES]
+    names = [other.name for other in path.parent.glob("*") if other.suffix in SUFFIXES]
     close = get_close_matches(path.name, names, n=1)
     return f"Did you mean {path.with_name(close[0])}?" if close else "Check the path."

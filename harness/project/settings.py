@@ -30,6 +30,7 @@ class Settings(msgspec.Struct, frozen=True, rename="kebab"):
     paths: list[_Text] = msgspec.field(default_factory=list)
     modules: list[_Text] = msgspec.field(default_factory=list)
     commands: list[_Text] = msgspec.field(default_factory=list)
+    found: bool = False  # `init` chose those, so one that cannot run on the baseline is left out
     independent: bool = False  # no script is run after another whose files it reads
     releases: _Text | None = None
     out: _Text | None = None
@@ -49,12 +50,14 @@ class Settings(msgspec.Struct, frozen=True, rename="kebab"):
     allow_network: bool = False
     include_data: bool = False
     models: list[_Text] = msgspec.field(default_factory=list)
+    data: _Text | None = None  # rows for the saved models
 
 
 _EXAMPLES = {
     "paths": '["train.py"]',
     "modules": '["shop.train"]',
     "commands": '["make train"]',
+    "found": "true",
     "independent": "true",
     "releases": '"0.22,1.2..1.6"',
     "out": '"results"',
@@ -74,6 +77,7 @@ _EXAMPLES = {
     "allow-network": "true",
     "include-data": "true",
     "models": '["models/churn.joblib"]',
+    "data": '"data/sample.csv"',
     "relative": "1e-4",
     "absolute": "1e-8",
     "ignore": "true",

@@ -16,7 +16,7 @@ from harness.records.document import (
     SavedModelCell,
     ScenarioResult,
 )
-from harness.records.gate import Acceptance, Gate, Ruling
+from harness.records.gate import Acceptance, AcceptedValue, Gate, Ruling
 from harness.records.keys import Key, key_of
 from harness.records.runs import (
     About,
@@ -38,6 +38,7 @@ __all__ = [
     "SEVERITIES",
     "About",
     "Acceptance",
+    "AcceptedValue",
     "Call",
     "Cause",
     "Change",

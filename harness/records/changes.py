@@ -36,8 +36,10 @@ class Change(Struct, kw_only=True):
     differences: list[Difference] = []  # the most harmful first
     unstable: list[str] = []  # values left out because they differ from themselves
     causes: list[Cause] = []
+    is_inside: bool = False  # predictions, scores and outputs are equal, and only models differ
     behind_fix: bool = False  # seen only after an earlier error was mended
     accepted: str | None = None  # the reason given to `harness accept`
+    returns_to: list[str] = []  # earlier releases whose results the new one has again
 
     @property
     def is_slight(self) -> bool:

@@ -56,11 +56,16 @@ class ScenarioResult(Struct, kw_only=True):
     changes: list[Change] = []  # oldest first
     comparisons: list[Comparison] = []  # of the runs that were asked for
     gaps: list[str] = []  # what else keeps it from being called unchanged
+    is_left_out: bool = False  # it has no results that could change, as its one gap says
     inferred: list[str] = []  # releases between the ends that were not run
     patch: Patch | None = None
     hold_back: HoldBack | None = None
     saved_models: list[SavedModelCell] = []
     notes: list[str] = []
+
+    @property
+    def is_test(self) -> bool:
+        return "--pytest" in self.command
 
 
 class Document(Struct, kw_only=True):
@@ -69,13 +74,21 @@ class Document(Struct, kw_only=True):
     platform: str = ""
     releases: list[str] = []  # those asked for, oldest first
     is_downgrade: bool = False  # the new side has an older scikit-learn than the old side
+    has_scikit_learn: bool = True  # otherwise the releases are labels: the days of the packages
     explained: bool = False
     shard: tuple[int, int] | None = None
     whole: dict[str, str] = {}  # in a shard: every scenario of the run, with a digest of its code
     verdict: Verdict | None = None  # set once the work is done
     gate: Gate | None = None  # what `check` has to say of each scenario
     notes: list[str] = []  # conclusions of the command, shown with the verdict
+    not_run: list[str] = []  # files that were found and left, so no verdict covers them
+    out_of_reach: str = ""  # the newest release, if the target had to be an older one
     scenarios: list[ScenarioResult]
+
+    @property
+    def what_moves(self) -> str:
+        """The words that go before a release's label."""
+        return "scikit-learn" if self.has_scikit_learn else "the packages of"
 
     def order(self, label: str) -> tuple[bool, Version]:
         """Return what sorts the labels of this document's runs, from the old side to the new."""

@@ -8,7 +8,7 @@ from typing import Literal
 from harness.probe import names
 from harness.records.runs import About
 
-Channel = Literal["call", "printed", "recorded", "file", "figure", "caught"]
+Channel = Literal["call", "printed", "recorded", "file", "figure", "caught", "variable"]
 
 # A statement is a line, perhaps after a file, whose path may hold slashes.
 _STATEMENT = re.compile(r"[^@/]*@(?:[^@>]*?\.py:)?[^/>]*")
@@ -56,7 +56,7 @@ class Key:
     def is_gathered(self) -> bool:
         """Whether it grows over a whole run, and so is cut short wherever the run is."""
         is_text = self.name.startswith((names.TEXT, *names.STREAMS))
-        return self.is_joined or is_text or self.channel in ("file", "figure")
+        return self.is_joined or is_text or self.channel in ("file", "figure", "variable")
 
     def moved_to(self, origin: str) -> str:
         """Return the name that the value would have if it came from `origin`."""
@@ -73,6 +73,8 @@ def key_of(name: str, about: About | None = None) -> Key:
         return _parse(name, "file", about.file)
     if name.startswith(names.FIGURE):
         return _parse(name, "figure", None)
+    if name.startswith(names.VARIABLE):
+        return _parse(name, "variable", None)
     if name.startswith(names.CAUGHT):
         return _parse(name, "caught", None)
     return _parse(name, "printed" if about.role == "printed" else "call", None)

@@ -52,6 +52,8 @@ class About(Struct, frozen=True, omit_defaults=True):
     file: str | None = None  # the written file that it was read from
     is_attribute: bool = False  # of a library's model, whose layout is that library's own affair
     excuse: str = ""  # why a difference in it is no change, if the probe could tell
+    libraries: tuple[str, ...] = ()  # if given, the excuse holds only where one of these differs
+    is_intermediate: bool = False  # a variable that later code reads
 
 
 class Fingerprint(Struct, array_like=True):
@@ -146,6 +148,10 @@ class Reading(Struct, frozen=True):
     script: str
     files: tuple[str, ...] = ()  # what it read that is neither code nor a part of the environment
     is_complete: bool = True  # False if it may have got data in another way, as by a download
+    tables: tuple[str, ...] = ()  # the files in which the headers and cells of its tables are noted
+    fetched: tuple[str, ...] = ()  # the addresses that it asked for, without their queries
+    trackers: tuple[str, ...] = ()  # those whose server it would have logged to
+    is_unsupervised: bool = False  # no kernel held its compiled code back
 
 
 class Run(Struct, kw_only=True):
@@ -162,7 +168,8 @@ class Run(Struct, kw_only=True):
     reason: str = ""  # why it is skipped, unavailable, timed out or crashed
     omitted: list[str] = []  # what was recorded in less detail, to stay bounded
     unseen: list[str] = []  # what it did or skipped that no value accounts for
-    unseeded: Place | None = None  # where it first drew random numbers that no seed governs
+    unseeded: Place | None = None  # where it first made a generator without a seed
+    process_ids: list[int] = []  # its own, if its code asked for them
     regions: list[Region] = []
     stopped: list[str] = []  # each write or connection that was stopped, and what would allow it
     secrets: list[str] = []  # from the script's own environment; masked, and never stored

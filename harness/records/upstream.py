@@ -13,9 +13,9 @@ Evidence = Literal[
     "compiled call",  # the first compiled call whose inputs agree and whose outputs differ
 ]
 Mention = Literal[
-    "likely",  # one entry fits the evidence far better than any other
-    "unclear",  # entries name the code that ran, but none stands out
-    "absent",  # no entry could be about this change
+    "likely",  # one entry alone names the code, and is a fix or a changed model
+    "unclear",  # other or several entries name the code
+    "absent",  # no entry names it
 ]
 Conclusion = Literal[
     "shift",  # the releases differ by more than chance explains
@@ -25,7 +25,7 @@ Conclusion = Literal[
 
 
 class NearEntry(Struct):
-    """An entry of the changelog that comes near a change, but was not chosen."""
+    """An entry of the changelog that names the changed code, and may be about something else."""
 
     pull_requests: list[int]
     changelog: str
@@ -43,7 +43,7 @@ class Upstream(Struct, omit_defaults=True):
     evidence: Evidence | None = None
     together_with: list[str] = []  # further functions whose old code was needed
     script: str = ""  # shows the change on made-up data
-    nearest: list[NearEntry] = []  # where the mention is "unclear", the best fit first
+    nearest: list[NearEntry] = []  # where the mention is "unclear", the closest first
 
 
 class Spread(Struct):

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-Outcome = Literal["same", "accepted", "changed", "incomplete"]
+Outcome = Literal["same", "accepted", "changed", "incomplete", "left out"]
 Tone = Literal["stop", "care", "unknown", "go"]
 
 

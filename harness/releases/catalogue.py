@@ -40,7 +40,10 @@ class Catalogue:
         """
         if look and not self._remembered.failed_within(DEFAULTS_LIFE):
             self._consult(DEFAULTS_LIFE)
-        return sorted({*specs.newest_patches(self._supported()), self.exact(BOOK_RELEASE)})
+        return self.defaults_among(self._supported())
+
+    def defaults_among(self, releases: list[Release]) -> list[Release]:
+        return sorted({*specs.newest_patches(releases), self.exact(BOOK_RELEASE)})
 
     def select(self, spec: str) -> list[Release]:
         """The releases that a SPEC names, oldest first."""

@@ -3,7 +3,6 @@
 import configparser
 import os
 import sys
-import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -63,8 +62,11 @@ def _anchored(table: dict[str, Any], folder: Path) -> dict[str, Any]:
 
 
 def _toml(path: Path) -> dict[str, Any]:
+    # Unlike tomllib, it reads TOML 1.1, as uv does. The noxfile loads this module without it.
+    import tomli
+
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return tomli.loads(path.read_text(encoding="utf-8-sig"))
     except OSError:
         return {}
     except ValueError as error:

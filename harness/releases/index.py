@@ -13,7 +13,7 @@ from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 
 from harness.errors import WorkError
 from harness.releases.release import Release, Wheel, wheel_pythons
-from harness.releases.session import Session
+from harness.releases.session import IndexSession
 from harness.releases.settings import IndexSettings, local_path, redact
 
 PATIENCE = 30.0  # seconds, where the work cannot go on without the index
@@ -79,7 +79,7 @@ def download(wheel: Wheel, target: Path, settings: IndexSettings) -> None:
         return
     try:
         with (
-            Session(wheel.url, settings.connection) as session,
+            IndexSession(wheel.url, settings.connection) as session,
             session.get(wheel.url, stream=True, timeout=PATIENCE) as reply,
             target.open("wb") as file,
         ):
@@ -122,7 +122,7 @@ def _read_page(project: str, url: str, settings: IndexSettings, timeout: float) 
             file = folder.resolve() / project / "index.html"
             page = pypi_simple.ProjectPage.from_html(project, file.read_bytes(), file.as_uri())
             return page.packages
-        with Session(url, settings.connection) as session:
+        with IndexSession(url, settings.connection) as session:
             client = pypi_simple.PyPISimple(url, session=session)
             return client.get_project_page(project, timeout).packages
     except (pypi_simple.NoSuchProjectError, FileNotFoundError):

@@ -10,6 +10,8 @@ from pathlib import Path
 from packaging.version import Version
 
 PROJECT = "scikit-learn"
+# The other libraries that compute results. Each is imported by the name of its package.
+NUMERIC = frozenset({"numpy", "scipy", "pandas", "xgboost", "lightgbm", "catboost"})
 
 # The oldest Python 3 that the probe runs on.
 OLDEST_PYTHON = 6
@@ -46,6 +48,13 @@ class Release:
     pythons: dict[str, list[str]] = field(default_factory=dict, compare=False, repr=False)
     file: Path | None = None  # a local wheel as the source
     wheels: tuple[Wheel, ...] = field(default=(), repr=False)  # or another index's wheels
+    is_absent: bool = False  # the project uses no scikit-learn, and `version` is only a label
+
+    @classmethod
+    def absent(cls, day: str) -> "Release":
+        """Return what stands for no scikit-learn on a day. Its label, 2023.05.01, is in order."""
+        pythons = wheel_pythons(["any-0-py3-none-any.whl"])
+        return cls(day.replace("-", "."), day, pythons, is_absent=True)
 
     @functools.cached_property
     def number(self) -> Version:
@@ -58,7 +67,12 @@ class Release:
     @property
     def published(self) -> bool:
         """Whether it comes from the configured index, where a version never changes content."""
-        return self.file is None and not self.wheels
+        return self.file is None and not self.wheels and not self.is_absent
+
+    @property
+    def title(self) -> str:
+        """What a sentence calls it."""
+        return f"the packages of {self.day}" if self.is_absent else f"{PROJECT} {self.version}"
 
     def __lt__(self, other: "Release") -> bool:
         return self.number < other.number

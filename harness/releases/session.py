@@ -20,7 +20,7 @@ _PASSING_FAILURES = (429, 500, 502, 503, 504, 520, 527)
 _KEYRING_PATIENCE = 120.0  # seconds; some ask the user to sign in
 
 
-class Session(requests.Session):
+class IndexSession(requests.Session):
     def __init__(self, url: str, connection: Connection) -> None:
         super().__init__()
         self._connection = connection

@@ -30,7 +30,7 @@ __all__ = [
 
 def warm_up() -> None:
     """Do the imports and compile the templates, for a thread that has time to spare."""
-    from harness.report import data, matrix_csv  # noqa: F401
+    from harness.report import matrix_csv  # noqa: F401
     from harness.report.views import markdown, page, terminal  # noqa: F401
 
     page.template()
@@ -41,29 +41,20 @@ def write_results(
     out: Path,
     json_file: Path | None = None,
     *,
-    include_data: bool | None = None,
     compact: bool = False,
 ) -> Path:
     """Replace the results in `out`, and return the path of the HTML report.
-
-    If `include_data` is False, the user's data is first taken out of `document` itself, so that
-    whatever else is made of it holds none. None is for a stored document, which stays as it is.
 
     Raises:
         UsageError: The folder is read-only, or a file of the user's has a report's name.
         WorkError: The disk is full.
     """
     from harness.report import matrix_csv
-    from harness.report.data import withhold_data
     from harness.report.pictures import illustrate
     from harness.report.views import markdown, page
 
     if json_file is not None:
         folder.refuse_foreign_json(json_file)
-    if include_data is False:
-        withheld = withhold_data(document)
-        for field in document.__struct_fields__:
-            setattr(document, field, getattr(withheld, field))
     document = _shareable(document)
     analysis = analyse(document)
     gallery = illustrate(analysis)

@@ -51,6 +51,7 @@ def command_scenario(
         folder=folder.relative_to(root).as_posix(),
         search_paths=started.search_paths,
         needs=Needs(requirements=started.requirements),
+        imports=started.imports,
         pins=pins,
     )
 
@@ -71,6 +72,7 @@ class Started:
         brought = (declared_for(name, pins) for name in reach.commands if name in pins.declared)
         wanted = {text for each in needs for text in each.requirements} | set(filter(None, brought))
         self.requirements = tuple(sorted(wanted))
+        self.imports = frozenset[str]().union(*(each.imports for each in needs))
         paths = [path for each in needs for path in each.search_paths]
         if reach.runs_console_script:
             paths.append(".")  # unlike `python -m`, it puts no folder on the path

@@ -9,15 +9,24 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from harness.cache import cache_root
+import msgspec
+
+from harness.cache import cache_root, write_whole
 from harness.environments import Environment
+from harness.probe import tools
+from harness.probe.containment import transcript
 from harness.probe.containment.zones import is_within, prefixes
+from harness.probe.descendants.register import Register
 from harness.project.views.pool import View
 from harness.running import caches
 from harness.running.permissions import Permissions
 
 # A socket's path has at most 103 bytes on macOS, and multiprocessing adds 32 to this folder's.
 _LONGEST_TEMPORARY = 70
+
+
+class _Ending(msgspec.Struct):
+    error: Any
 
 
 class Containment:
@@ -47,6 +56,7 @@ class Containment:
             each.mkdir()
         (state / "began").touch()  # only a file's time can be compared with other files' times
         own = [folder, view.surroundings, arrays, self._downloads, caches.folder_of(environment)]
+        own += [Path(job["tape"]).parent, Path(job["fits"])]
         project = str(view.project)
         with _with_short_name(folder / "tmp") as temporary:
             places = {"shadow": str(shadow), "temporary": str(temporary)}
@@ -56,7 +66,9 @@ class Containment:
                 "allow_network": self._permissions.network,
                 "root": str(view.path),
                 "project": project,
+                "arrays": str(arrays),
                 "state": str(state),
+                "tools": tools.folder_of(Register(str(folder))),
                 "downloads": str(self._downloads),
                 "own": self._all_real([*own, *_handed_over(job, self._scratch)]),
                 "installed": self._all_real([environment.base, *environment.folders]),
@@ -65,10 +77,31 @@ class Containment:
                     each for each in self._caches if not is_within(project, prefixes([each]))
                 ],
             }
-            yield {**job, **places, "containment": settings}
+            try:
+                yield {**job, **places, "containment": settings}
+            finally:
+                ending = b"" if _has_finished(folder) else transcript.FAILED.encode()
+                write_whole(Path(transcript.ending_of(str(self._downloads), str(state))), ending)
+
+    def forget_senders(self) -> None:
+        """Let each script's next run ask for new addresses, as it may have to after an edit."""
+        for path in self._downloads.iterdir():
+            if path.is_dir():
+                shutil.rmtree(path)
 
     def _all_real(self, paths: Iterable[Path]) -> list[str]:
         return [self._real(str(path)) for path in paths]
+
+
+def _has_finished(folder: Path) -> bool:
+    """Whether the job's code ran to its end. Only a run that has asked for something is read."""
+    if not any((folder / "state").glob("asked-*")):
+        return True
+    with contextlib.suppress(FileNotFoundError):
+        return (
+            msgspec.json.decode((folder / "record.json").read_bytes(), type=_Ending).error is None
+        )
+    return False
 
 
 def _handed_over(job: Mapping[str, Any], scratch: Path) -> Iterator[Path]:

@@ -21,6 +21,7 @@ from harness.running.other_pythons import OtherPythons
 from harness.running.permissions import Permissions
 from harness.running.scenario import Outcome, Scenario
 from harness.running.slots import Slots
+from harness.running.tapes import Tapes, noting_use
 from harness.running.workers import Job, Worker, Workers
 
 OUT_OF_MEMORY = "ran out of memory"
@@ -43,6 +44,7 @@ class Executor:
         self._lock = threading.Lock()
         self._views: dict[Path, Views] = {}
         self._expected: dict[tuple[Path, str], Scenario] = {}
+        self._tapes = Tapes(scratch)
         self._shared: dict[Needs, dict[str, None]] = defaultdict(dict)
 
     def expect(self, scenarios: Iterable[Scenario]) -> None:
@@ -61,7 +63,11 @@ class Executor:
     def refresh(self) -> bool:
         """Take in edits to the expected scenarios' projects. Returns whether there were any."""
         views = {self._views_of(scenario) for scenario in self._expected.values()}
-        return sum(each.refresh() for each in views) > 0
+        self._tapes.forget()
+        is_edited = sum(each.refresh() for each in views) > 0
+        if is_edited:
+            self._containment.forget_senders()
+        return is_edited
 
     def execute(
         self,
@@ -76,9 +82,15 @@ class Executor:
         overlay |= {
             path: _encoded(scenario.root / path, text) for path, text in scenario.edits.items()
         }
+        overlay |= {path: source.read_bytes() for path, source in scenario.copies.items()}
         shared = self._shared.get(scenario.needs) if scenario.preload.shared else None
         modules = tuple(shared or scenario.preload.modules)
         alone = self._job_count == 1
+        tape = self._tapes.of(scenario)
+        has_effects = self._permissions.writes or self._permissions.network
+        fits = self._scratch / "fits" / environment.key
+        fits.mkdir(parents=True, exist_ok=True)
+        job = job | {"tape": str(tape), "has_effects": has_effects, "fits": str(fits)}
         while True:
             if scenario.entry not in _WITHOUT_THE_USERS_CODE:
                 is_suite = scenario.entry.startswith("suite")  # any session may run any test
@@ -110,7 +122,7 @@ class Executor:
             if not alone and (lacked_memory or (lacked_time and started.had_company)):
                 alone = True  # its neighbours may have been to blame
             elif not view.spoiled:
-                return outcome
+                return noting_use(outcome, tape)
 
     def _supervise(
         self, worker: Worker, job: Job, limit: float, heartbeat: Path | None, others: OtherPythons

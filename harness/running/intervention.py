@@ -1,7 +1,7 @@
 """What makes a run an experiment."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 
@@ -19,11 +19,18 @@ class Intervention:
     reseed: int = 0  # added to every seed
     upstream: Mapping[str, Any] = field(default_factory=dict)  # see `probe.upstream`
     repeat: int = 0  # a repeated run never stands in for another
+    reuses_fits: bool = False  # see `probe.capture.fits`
 
     @property
-    def skews_clock(self) -> bool:
+    def skews_sizes(self) -> bool:
+        """Whether objects and pickles seem larger than they are: see `probe.boundary.sizes`."""
         return self.repeat % 2 == 1
 
     def as_job(self) -> dict[str, Any]:
         """Return the fields of the probe's job that carry it out."""
-        return vars(self) | {"skew_clock": self.skews_clock, "regions": self == Intervention()}
+        return vars(self) | {
+            "skews_sizes": self.skews_sizes,
+            "regions": replace(self, reuses_fits=False) == Intervention(),
+            # The first repeat is made only where something differs, so a search is likely next.
+            "stores_fits": self.reuses_fits or self.repeat == 1,
+        }

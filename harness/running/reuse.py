@@ -14,6 +14,7 @@ import msgspec
 from harness.cache import cache_root, write_whole
 from harness.running.decoding import decode_run, split_object
 from harness.running.scenario import Outcome
+from harness.running.tapes import USED_TAPE
 from harness.running.workers import LAUNCHER
 
 _FORMAT = 1
@@ -31,15 +32,15 @@ class StoredOutcomes:
         return hashlib.sha256(msgspec.json.encode(parts, order="sorted")).hexdigest()[:40]
 
     def load(self, key: str) -> Outcome | None:
-        """None also for an entry that is damaged, or whose arrays are gone."""
+        """None also for an entry that is damaged, out of date, or whose arrays are gone."""
         try:
             checksum, _, text = (self._folder / key).read_bytes().partition(b"\n")
-            if checksum != _checksum(text):
-                return None
             fields = split_object(text)
+            if checksum != _checksum(text, msgspec.json.decode(fields["exported"])):
+                return None
             run = decode_run(split_object(fields.pop("run")))
             outcome = Outcome(run, **{n: msgspec.json.decode(raw) for n, raw in fields.items()})
-        except (OSError, msgspec.DecodeError):
+        except (OSError, KeyError, msgspec.DecodeError):
             return None
         stored = [value for value in outcome.run.values.values() if isinstance(value, dict)]
         names = {value["digest"] for value in stored}
@@ -49,15 +50,18 @@ class StoredOutcomes:
     def store(self, key: str, outcome: Outcome) -> None:
         """Keep it, unless it may be otherwise next time, or holds a secret."""
         run = outcome.run
-        if run.stopped or run.secrets or (run.error and run.error.type == "KeyboardInterrupt"):
+        was_interrupted = run.error and run.error.type == "KeyboardInterrupt"
+        if run.stopped or run.secrets or was_interrupted or USED_TAPE in outcome.exported:
             return
         text = msgspec.json.encode(outcome)
         with contextlib.suppress(OSError):  # a result that is not kept is only run again
-            write_whole(self._folder / key, _checksum(text) + b"\n" + text)
+            write_whole(self._folder / key, _checksum(text, outcome.exported) + b"\n" + text)
 
 
-def _checksum(text: bytes) -> bytes:
-    return hashlib.sha1(text).hexdigest().encode()
+def _checksum(text: bytes, exported: Mapping[str, Any]) -> bytes:
+    """It covers the environment variables that the run read, whose values are not stored."""
+    variables = [os.environ.get(name) for name in exported.get("variables", ())]
+    return hashlib.sha1(text + ascii(variables).encode()).hexdigest().encode()
 
 
 @functools.cache

@@ -9,11 +9,11 @@ from typing import Self, TypeVar
 import msgspec
 
 from harness.cache import cache_root
-from harness.environments import Environment, Environments
+from harness.environments import Environment, Environments, Needs
 from harness.environments.workspace import Workspace, disk_errors
 from harness.errors import UnavailableError, WorkError
 from harness.project import declared_for, missing_package_advice
-from harness.project.needs.known import STANDARD_LIBRARY
+from harness.project.needs.known import BACKPORTS, STANDARD_LIBRARY
 from harness.records import Run
 from harness.releases import Release
 from harness.releases.release import PROJECT
@@ -49,7 +49,9 @@ class Runner:
         fresh: bool = False,
         exclude: Sequence[str] = (),
         permissions: Permissions = _CONTAINED,
+        listener: Callable[[Scenario, Outcome, Environment], None] = lambda *_: None,
     ) -> None:
+        self.tell = listener  # of every outcome, before anything else is done with it
         self.environments = environments
         self.jobs = jobs
         self.is_watching = False  # the same scenarios will run again after each edit
@@ -150,7 +152,9 @@ class Runner:
         release = stack.release
         needs = stack.needs(scenario.needs_on.get(release.version, scenario.needs))
         if stack.is_crossed and stack.python:
-            versions = dict(pin.split("==") for pin in stack.pins) | {PROJECT: release.version}
+            versions = dict(pin.split("==") for pin in stack.pins)
+            if not release.is_absent:
+                versions[PROJECT] = release.version
             environment = self.environments.crossed(stack.python, versions)
             outcome = self.run_in(scenario, environment, intervention)
             outcome = replace(outcome, environment_key=environment.key)
@@ -175,11 +179,16 @@ class Runner:
                 return outcome
             module = error.missing_module
             is_syntax = error.is_unreadable_code
+            if is_syntax and "Missing parentheses in call to" in error.message:
+                run.status = "skipped"
+                run.reason = f"{error.place} is written for Python 2, which the harness lacks."
+                return outcome
             if is_syntax or module in STANDARD_LIBRARY:
                 tried.add(environment.minor)
                 others = self.environments.other_pythons(release, asked, environment.minor, module)
-                if untried := [python for python in others if python not in tried]:
-                    needs = replace(needs, python=untried[0])
+                untried = (replace(needs, python=each) for each in others if each not in tried)
+                if other := next((each for each in untried if self._can_have(release, each)), None):
+                    needs = other
                     continue
                 newest = self.environments.pythons(release)[-1]
                 if is_syntax:
@@ -189,6 +198,8 @@ class Runner:
                         f"scikit-learn {release.version} supports no Python after {newest}."
                     )
                 error.missing_module = None
+            elif module in BACKPORTS:
+                error.missing_module = None  # it cannot be had here, so the code has to change
             elif module is not None:
                 requirement = declared_for(module, scenario.pins) if scenario.pins else None
                 if requirement is not None and requirement not in needs.requirements:
@@ -196,6 +207,13 @@ class Runner:
                     continue
                 run.reason = missing_package_advice(module)
             return outcome
+
+    def _can_have(self, release: Release, needs: Needs) -> bool:
+        try:
+            self.environments.resolve(release, needs)
+        except UnavailableError:
+            return False
+        return True
 
     def run_in(
         self,
@@ -213,6 +231,7 @@ class Runner:
         key = reuse_key and self._stored.key(reuse_key, environment.key, job)
         may_reuse = not self._fresh and environment.key not in self._mended
         if key and may_reuse and (stored := self._stored.load(key)):
+            self.tell(scenario, stored, environment)
             return stored
         arrays = self._stored.arrays if key else self.array_folders[0]
         limit = min(timeout or self.timeout, self.timeout)
@@ -229,6 +248,7 @@ class Runner:
             except WorkerDiedError as error:
                 message = f"The environment of {environment.release} does not work: {error}"
                 raise WorkError(message) from error
+        self.tell(scenario, outcome, environment)
         if key and outcome.run.status in ("ok", "error"):
             self._stored.store(key, outcome)
         return outcome

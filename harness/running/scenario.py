@@ -27,6 +27,7 @@ class Scenario:
     # For the "script" entry, each in place of running `path` as a script.
     module: str = ""  # as `python -m` would
     shell: str = ""  # a shell line; `path` is then its first Python file, if it names any
+    model: str = ""  # for the entries that load a saved model, its path in the project
     before: tuple["Scenario", ...] = ()  # these run first in the same view: it reads their files
     beside: tuple["Scenario", ...] = field(default=(), compare=False, repr=False)  # named with it
     files: tuple[str, ...] = ()  # more of its code: programs that it starts, a Makefile
@@ -35,11 +36,14 @@ class Scenario:
     search_paths: tuple[str, ...] = ()
     needs: Needs = field(default_factory=Needs)
     needs_on: Mapping[str, Needs] = field(default_factory=dict)  # a release with its own pins
+    imports: frozenset[str] = frozenset()  # the top-level modules that its code takes from outside
+    is_found: bool = False  # the user did not name it, so it may be no program that works
     pins: Pins | None = None  # what the project declares, for an import that the scan missed
     preload: Preload = field(default_factory=Preload)
     # Text that replaces or adds files in the view: patched or generated code.
     edits: Mapping[str, str] = field(default_factory=dict)
     absent: tuple[str, ...] = ()  # files that are taken out of the view
+    copies: Mapping[str, Path] = field(default_factory=dict)  # files put into it from elsewhere
     # For each edited "file:cell", the line that each of its lines was before the edit.
     original_lines: Mapping[str, list[int]] = field(default_factory=dict)
     skip_on: Mapping[str, str] = field(default_factory=dict)  # release: why it does not apply
@@ -61,9 +65,16 @@ class Scenario:
         )
 
     @property
+    def is_suite(self) -> bool:
+        """Whether pytest runs it: a whole suite, or one test."""
+        return self.entry.startswith("suite")
+
+    @property
     def identity(self) -> str:
         """What an acceptance knows it by."""
-        return self.shell or self.path
+        if self.is_suite:
+            return self.name
+        return self.model or self.shell or self.path
 
 
 @dataclass(frozen=True)

@@ -82,6 +82,7 @@ def script_scenario(
         arguments=tuple(arguments),
         search_paths=tuple(dict.fromkeys(search_paths)),
         needs=Needs(requirements=tuple(sorted({*needs.requirements, *started.requirements}))),
+        imports=needs.imports | started.imports,
         pins=pins,
         preload=preload,
         reuse_key=reuse_key,

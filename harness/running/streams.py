@@ -21,7 +21,11 @@ from harness.records import About, Run
 
 _WARNING = re.compile(r"(.+?):(\d+): \w*Warning: ")
 _LONGEST_WARNING = 60  # lines
-_PROGRESS = re.compile(r"\[(CV\b|Parallel\(|Pipeline\]|ColumnTransformer\]|Memory\])")
+# What scikit-learn logs in workers. A user's own line may well start with "[CV]" too.
+_PROGRESS = re.compile(
+    r"\[(Parallel\(|Pipeline\]|ColumnTransformer\]|Memory\])"
+    r"|\[CV[\d /;]*\] (START|END|.*(\.\.\.|total=|[. ]$))"
+)
 _FRAME = re.compile(r'  File ".*", line \d+|Traceback \(most recent call last\):')
 
 

@@ -17,10 +17,12 @@ class Stack:
     release: Release
     pins: tuple[str, ...] = ()  # versions that it has to have
     python: str | None = None
+    day: str | None = None  # whose versions it has of all else, if that is not the release's day
     kept: tuple[str, ...] = ()  # versions that stay wherever the release allows
     kept_python: str | None = None
     loose: tuple[str, ...] = ()  # names whose pins are conda's, which the index may lack
     limits: tuple[str, ...] = ()  # declared upper bounds, given up only if nothing fits them
+    ranges: tuple[str, ...] = ()  # declared ranges that the other side lacks, never given up
     is_given: bool = False  # a file or a revision states it, so no releases lead up to it
     is_crossed: bool = False  # it is exactly its pins, whatever they require of each other
     shares_version: bool = False  # with a stack that it is compared with
@@ -33,15 +35,21 @@ class Stack:
             return self.release.version
         return self.release.number.public + _SAME_VERSION
 
+    @property
+    def title(self) -> str:
+        """What a sentence calls it."""
+        return self.release.title if self.release.is_absent else f"scikit-learn {self.label}"
+
     def needs(self, base: Needs) -> Needs:
         """Return a scenario's needs with this stack's versions."""
         return replace(
             base,
-            pins=(*base.pins, *self.pins, *self.limits),
+            pins=(*base.pins, *self.pins, *self.limits, *self.ranges),
             python=self.python or base.python,
             loose=(*base.loose, *self.loose),
             kept=(*base.kept, *self.kept),
             kept_python=self.kept_python or base.kept_python,
+            day=self.day,
         )
 
     def after(self, old: "Stack") -> "Stack":

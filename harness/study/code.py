@@ -27,7 +27,8 @@ def code_files(root: Path, script: str, pins: Pins | None) -> list[str]:
 def files_of(scenario: Scenario) -> list[str]:
     """All of a scenario's code that can be told without running it."""
     files = set(scenario.files)
-    if not scenario.shell:
+    is_program = not (scenario.shell or scenario.model)
+    if is_program and (not scenario.is_suite or scenario.path.endswith(".py")):
         files.update(code_files(scenario.root, scenario.path, scenario.pins))
     return sorted(files)
 

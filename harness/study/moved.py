@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from harness.records import ScenarioResult
-from harness.releases.release import PROJECT
+from harness.releases.release import NUMERIC, PROJECT
 from harness.stacks import Axis
 from harness.text import count, listing
 from harness.timeline import Timeline
@@ -15,7 +15,7 @@ _MOST_NAMED = 12
 def what_moved(axis: Axis, timelines: Sequence[Timeline]) -> list[str]:
     """Return a note on the packages that differ between the two ends, if there is one to make."""
     old, new = axis.asked[0], axis.asked[-1]
-    if old == new or not (new.is_given or new.kept or (old.pins and old == axis.own)):
+    if old == new or not (new.is_given or new.kept or new.day or (old.pins and old == axis.own)):
         return []
     moves: dict[str, str] = {}
     has_run = False
@@ -26,7 +26,8 @@ def what_moved(axis: Axis, timelines: Sequence[Timeline]) -> list[str]:
         has_run = True
         if before.python != after.python:
             moves["Python"] = f"Python {before.python} to {after.python}"
-        for name in sorted((before.packages.keys() | after.packages.keys()) - {PROJECT}):
+        names = (before.packages.keys() | after.packages.keys()) - {PROJECT}
+        for name in sorted(names):
             was, now = before.packages.get(name), after.packages.get(name)
             if was and now and was != now:
                 moves[name] = f"{name} {was} to {now}"
@@ -34,9 +35,11 @@ def what_moved(axis: Axis, timelines: Sequence[Timeline]) -> list[str]:
                 moves[name] = f"{name} {'added' if now else 'removed'}"
     if not has_run:
         return []
-    moved = listing(list(moves.values()), _MOST_NAMED) or "nothing"
+    first = sorted(moves, key=lambda name: name != "Python" and name not in NUMERIC)
+    moved = listing([moves[name] for name in first], _MOST_NAMED) or "nothing"
     kept = " Your other pins were kept." if new.kept else ""
-    return [f"Moved beside scikit-learn, from {old} to {new}: {moved}.{kept}"]
+    beside = "" if new.release.is_absent else " beside scikit-learn"
+    return [f"Moved{beside}, from {old} to {new}: {moved}.{kept}"]
 
 
 def what_to_hold_back(results: Sequence[ScenarioResult]) -> list[str]:

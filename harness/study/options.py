@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from harness.project import Project
+from harness.project.days import LATEST, named_day
 
 DEFAULT_TIMEOUT = 1800.0
 
@@ -23,6 +24,8 @@ class Options:
     extra: tuple[str, ...] = ()  # `--with`
     pins_file: Path | None = None  # `--from`
     target_file: Path | None = None  # `--to`
+    from_day: str | None = None  # `--from`, where it names a day
+    to_day: str | None = None  # `--to`, where it names a day or "latest"
     release_day: bool = False  # later releases get their day's packages, not the project's pins
     modules: tuple[str, ...] = ()  # `-m`, in place of paths or beside them
     commands: tuple[str, ...] = ()  # `--command`, likewise
@@ -31,7 +34,9 @@ class Options:
     compact: bool = False  # a large matrix.json is written in format 2
     only: str | None = None  # the name of the one scenario to run
     patch_file: Path | None = None
-    pytest: bool = False  # the paths are a library's tests
+    exact: bool = False  # the patch may add code or data that serves only to restore numbers
+    pytest: bool = False  # the paths are tests
+    bundled: bool = False  # with nothing named or set, run the bundled scenarios
     saved_models: bool = False
     shard: tuple[int, int] | None = None  # which, counted from 1, and of how many
     quiet: bool = False
@@ -41,6 +46,10 @@ class Options:
 
     def within(self, project: Project) -> "Options":
         settings, root = project.settings, project.root
+        from_day = self.from_day or named_day(self.pins_file or settings.from_)
+        pins_file = self.pins_file or (root / settings.from_ if settings.from_ else None)
+        is_latest = str(self.target_file) == LATEST
+        to_day = self.to_day or (LATEST if is_latest else named_day(self.target_file))
         return replace(
             self,
             releases=settings.releases if self.releases is None else self.releases,
@@ -50,12 +59,19 @@ class Options:
             timeout=self.timeout or settings.timeout,
             seeds=settings.seeds if self.seeds is None else self.seeds,
             extra=(*settings.with_, *self.extra),
-            pins_file=self.pins_file or (root / settings.from_ if settings.from_ else None),
+            pins_file=None if from_day else pins_file,
+            from_day=from_day,
+            target_file=None if to_day else self.target_file,
+            to_day=to_day,
             release_day=self.release_day or settings.release_day,
             allow_writes=self.allow_writes or settings.allow_writes,
             allow_network=self.allow_network or settings.allow_network,
             include_data=self.include_data or settings.include_data,
         )
+
+    @property
+    def has_to(self) -> bool:
+        return bool(self.target_file or self.to_day)
 
     @property
     def out_folder(self) -> Path:

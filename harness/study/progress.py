@@ -2,19 +2,21 @@
 
 import threading
 import time
+from collections.abc import Callable
 from typing import Self
 
 from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
-from harness.text import one_line
+from harness.text import clip, one_line
 
 _LOG_SECONDS = 5  # between lines, where they cannot be redrawn
 
 
 class Progress:
-    def __init__(self, quiet: bool = False) -> None:
+    def __init__(self, quiet: bool = False, clean: Callable[[str], str] = str) -> None:
+        self._clean = clean
         self._console = Console(stderr=True, quiet=quiet, highlight=False)
         self._live = Live(console=self._console, transient=True, auto_refresh=False)
         self._lock = threading.Lock()
@@ -31,7 +33,8 @@ class Progress:
 
     def say(self, message: str) -> None:
         """A line that stays."""
-        self._console.print(_plain(message), soft_wrap=True)
+        if not self._console.quiet:
+            self._console.print(_plain(self._clean(message)), soft_wrap=True)
 
     def status(self, message: str) -> None:
         """A line that the next one replaces."""
@@ -42,11 +45,11 @@ class Progress:
             self._shown_at = time.monotonic()
             if is_live:
                 self._live.start()
-                line = _plain(message)
+                line = _plain(self._clean(message))
                 line.no_wrap, line.overflow, line.style = True, "ellipsis", "dim"
                 self._live.update(line, refresh=True)
             else:
-                self.say(message[:160])
+                self.say(clip(message, 160))
 
 
 def _plain(message: str) -> Text:

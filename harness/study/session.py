@@ -3,6 +3,7 @@
 import contextlib
 import glob
 import threading
+import time
 from typing import Self
 
 from harness import report
@@ -13,6 +14,7 @@ from harness.project import Project
 from harness.records import Document
 from harness.releases import Catalogue
 from harness.report.folder import own_paths
+from harness.report.privacy import Privacy
 from harness.running import Permissions, Runner
 from harness.study.options import DEFAULT_TIMEOUT, Options
 from harness.study.progress import Progress
@@ -23,7 +25,11 @@ class Session:
         self.project = project
         self.options = options.within(project)
         self.catalogue = Catalogue()
-        self.progress = Progress(options.quiet)
+        self.privacy = Privacy(self.options.include_data)
+        self.progress = Progress(options.quiet, self.privacy.clean)
+        self.not_run: list[str] = []  # files that were found and left, and may have results
+        self.out_of_reach = ""  # the target that was given up for an older one
+        self.began = time.monotonic()
         self._cleanup = contextlib.ExitStack()
 
     def __enter__(self) -> Self:
@@ -39,6 +45,7 @@ class Session:
                 fresh=options.fresh,
                 exclude=self._excluded(),
                 permissions=Permissions(options.allow_writes, options.allow_network),
+                listener=self.privacy.hear,
             )
             self.runner = stack.enter_context(runner)
             self._cleanup = stack.pop_all()
@@ -49,6 +56,11 @@ class Session:
     def __exit__(self, *error: object) -> None:
         self._cleanup.close()
 
+    def note(self, *remarks: str) -> None:
+        """Add remarks to those that are shown with the verdict, each once."""
+        notes = self.catalogue.notes
+        notes += [remark for remark in dict.fromkeys(remarks) if remark not in notes]
+
     def comparer(self) -> Comparer:
         """Return a new comparer with the project's tolerances. Each scenario needs its own."""
         return Comparer(self.project.settings.tolerances, self.runner.array_folders)
@@ -58,11 +70,11 @@ class Session:
         self._warming.join()
         self.progress.clear()
         options = self.options
+        self.privacy.withhold(document)
         report.write_results(
             document,
             options.out_folder,
             options.json_file,
-            include_data=options.include_data,
             compact=options.compact,
         )
 

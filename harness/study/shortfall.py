@@ -12,8 +12,17 @@ def shortfall(timelines: Sequence[Timeline], in_shard: bool) -> HarnessError | N
     for timeline in timelines:
         for stack in timeline.axis.asked:
             if trouble := timeline.outcomes[stack].trouble:
-                return WorkError(f"scikit-learn {stack} was not run. {trouble}")
+                return WorkError(
+                    f"Nothing ran on {stack.title}. {trouble}"
+                    if stack.release.is_absent
+                    else f"scikit-learn {stack} was not run. {trouble}"
+                )
+    has_results = any(
+        timeline.run(s).status == "ok" for timeline in timelines for s in timeline.stacks
+    )
     for timeline in timelines:
+        if has_results and (timeline.scenario.is_found or timeline.scenario.is_suite):
+            continue  # it is among the verdict's gaps, and the rest goes on
         name, runs = timeline.scenario.name, [timeline.run(s) for s in timeline.axis.asked]
         if lacking := next((run for run in runs if run.error and run.error.missing_module), None):
             return UsageError(f"{name} cannot run. {lacking.reason}")
@@ -26,7 +35,8 @@ def shortfall(timelines: Sequence[Timeline], in_shard: bool) -> HarnessError | N
     runs = [timeline.run(stack) for timeline in timelines for stack in timeline.stacks]
     if in_shard or not runs or any(run.status == "ok" for run in runs):
         return None
-    scenario, last = timelines[-1].scenario, runs[-1]
+    # A later release's error may hide the one that the code has by itself.
+    scenario, last = timelines[-1].scenario, timelines[-1].run(timelines[-1].stacks[0])
     message = (
         f"No release ran {scenario.name} to its end, so there is nothing to compare. "
         f"On {last.release} it {describe_failure(last)}"

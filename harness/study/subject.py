@@ -1,7 +1,7 @@
 """What the pipeline asks of the thing that it studies."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from harness.errors import HarnessError, UsageError
 from harness.explain import explain
@@ -26,9 +26,21 @@ class Subject(ABC):
         """Keep only this shard's work. Returns what all the shards agree on, and its stacks."""
         raise UsageError("This work cannot be split into shards. Leave out --shard.")
 
+    def settle(self, axis: Axis) -> Axis:
+        """Return the stacks to study, where those that the harness chose turn out not to work."""
+        return axis
+
     @abstractmethod
     def run_table(self, axis: Axis) -> list[Timeline]:
         """Return a timeline for each scenario, with a run on every stack that was asked for."""
+
+    def why_left_out(self, timeline: Timeline) -> str:
+        """Return why the verdict goes on without the scenario; empty if it does not."""
+        return ""
+
+    def mend(self, timelines: Sequence[Timeline]) -> dict[Timeline, Timeline]:
+        """Return, for those whose code it edits, the timelines that the verdict is then about."""
+        return {}
 
     def compare(self, timeline: Timeline) -> list[Comparison]:
         return timeline.compare_asked()
@@ -49,6 +61,9 @@ class Subject(ABC):
             try_fixes=self.tries_fixes,
             seeds=self.session.options.seeds,
         )
+
+    def join_patches(self, results: Mapping[Timeline, ScenarioResult]) -> None:  # noqa: B027
+        """Called once all are explained, for scenarios that may share files."""
 
     def finish(self, document: Document, timelines: Sequence[Timeline]) -> None:  # noqa: B027
         """Add to the document what is particular to the subject, before the verdict is taken."""

@@ -1,21 +1,28 @@
 """One scenario's runs in the order of their stacks, and the boundaries between them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Protocol
 
-from harness.compare import Comparer, describe_failure
+from harness.compare import Comparer
+from harness.compare.ledger import OUTCOME
+from harness.probe.capture import IN_WORKERS
 from harness.records import Change, Comparison, Run
 from harness.running import Intervention, Outcome, Runner, Scenario
+from harness.running.rehashing import FIRST_REHASHED
 from harness.running.runner import labelled
 from harness.stacks import Axis, Stack
 from harness.timeline.narrowing import next_to_try
-from harness.timeline.repeats import learn_variations
 
 Pair = tuple[Stack, Stack]
 
 _SURVEY_SECONDS = 10  # a scenario that is quicker than this is run on every series
 _CLOSE_TO_LIMIT = 0.5  # of the time limit
+Again = Callable[[int], Sequence[tuple[Run, Run]]]  # each side's first run, and its nth repeat
+
+_MOST_PLAIN_REPEATS = 3
+_REPEATS_OF_OUTPUTS = 3  # random inputs show in a call, but a lone number can repeat by luck
+_HASH_SEEDS = 3
 
 
 class Allowance(Protocol):
@@ -53,6 +60,13 @@ class Timeline:
         """Return the scenario's timeline on other stacks, knowing what was steady on these."""
         other = Timeline(self.scenario, self.runner, self.comparer, axis)
         other._steady = self._steady
+        return other
+
+    def between(self, old: Stack, new: Stack) -> "Timeline":
+        """Return the timeline of just these two stacks, with their runs."""
+        other = self.along(self.axis.asking([old, new]))
+        other.code_on = self.code_on
+        other.outcomes = {stack: self.outcomes[stack] for stack in (old, new)}
         return other
 
     def keep(self, stack: Stack, outcome: Outcome) -> None:
@@ -100,14 +114,8 @@ class Timeline:
 
     def compare(self, old: Stack, new: Stack) -> Comparison:
         self.confirm(old, new)
-        before, after = self.run(old), self.run(new)
-        comparison = self.comparer.comparison(before, after, self.needs_results)
-        is_slow = self.outcomes[old].seconds > _CLOSE_TO_LIMIT * self.runner.timeout
-        if before.status == "timeout" or (after.status == "timeout" and is_slow):
-            late = before if before.status == "timeout" else after
-            comparison.change = ""
-            comparison.gaps = [f"has no result on {late.release}: it {describe_failure(late)}"]
-        return comparison
+        was_slow = self.outcomes[old].seconds > _CLOSE_TO_LIMIT * self.runner.timeout
+        return self.comparer.comparison(self.run(old), self.run(new), self.needs_results, was_slow)
 
     def compare_asked(self) -> list[Comparison]:
         """Compare the stacks that were asked for with each other, whatever lies between them."""
@@ -154,6 +162,20 @@ class Timeline:
             has_told_unstable = has_told_unstable or change.severity == "unstable"
             yield (old, new), change
 
+    def mark_returns(self, changes: Sequence[Change]) -> None:
+        """Note which changes undo earlier ones, so that the two together are not called one."""
+        runs = {self.run(s).release: self.run(s) for s in self.stacks if self.run(s).status == "ok"}
+        earlier: list[Run] = []
+        for change in (each for each in changes if not each.behind_fix):
+            if (new := runs.get(change.new)) is not None:
+                change.returns_to = [old.release for old in earlier if self._are_same(old, new)]
+            if change.old in runs:
+                earlier.append(runs[change.old])
+
+    def _are_same(self, old: Run, new: Run) -> bool:
+        found = self.comparer.comparison(old, new, self.needs_results, False)
+        return not (found.change or found.gaps)
+
     def _pairs(self, stacks: list[Stack]) -> list[Pair]:
         """Return the neighbours, and the runs that finished on either side of some that failed."""
         finished = [stack for stack in stacks if self.run(stack).status == "ok"]
@@ -166,3 +188,43 @@ class Timeline:
     def _again(self, stacks: list[Stack], repeat: int) -> list[tuple[Run, Run]]:
         repeats = self.runner.map(lambda stack: self.fetch(stack, repeat).run, stacks)
         return [(self.run(s), run) for s, run in zip(stacks, repeats, strict=True) if run.ran]
+
+
+def learn_variations(comparer: Comparer, old: Run, new: Run, again: Again) -> None:
+    """Teach `comparer` until the runs agree, or until further repeats would tell nothing."""
+    skewed = again(1)
+    # A skewed run that is like the first shows at once that nothing varies, for whatever reason.
+    needs_another = not all(comparer.ledger(*runs).is_steady for runs in skewed)
+    is_random = any(IN_WORKERS in run.omitted for run in (old, new))
+    for count in range(1, _MOST_PLAIN_REPEATS + 1):
+        may_be_luck = (
+            is_random and count < _REPEATS_OF_OUTPUTS and _only_outputs(comparer, old, new)
+        )
+        if not (needs_another or may_be_luck):
+            break
+        learned = [
+            comparer.learn_unstable(*runs) for runs in again(2 * count)
+        ]  # odd ones are skewed
+        needs_another = any(learned)
+        for runs in skewed if count == 1 else ():
+            if _only_outputs(comparer, *runs):  # otherwise the skew has changed what the code does
+                comparer.learn_sizes(*runs)
+        if not comparer.differs(old, new):
+            return
+    for seed in range(_HASH_SEEDS):
+        if not _may_be_set_order(comparer, old, new):
+            return
+        for first, other in again(FIRST_REHASHED + 2 * seed):  # an even repeat is not skewed
+            comparer.learn_unstable(first, other)
+
+
+def _only_outputs(comparer: Comparer, first: Run, second: Run) -> bool:
+    ledger = comparer.ledger(first, second)
+    if ledger.entries[OUTCOME].is_change:
+        return False
+    return all(ledger.key(name).is_output for name in ledger.changes)
+
+
+def _may_be_set_order(comparer: Comparer, old: Run, new: Run) -> bool:
+    shifts = [entry.shift for entry in comparer.ledger(old, new).changes.values()]
+    return bool(shifts) and all(shift and shift.orders for shift in shifts)

@@ -8,13 +8,13 @@ from harness.explain.editing.program import python_files, read_file
 from harness.explain.lab import Lab
 from harness.explain.porting import Port
 from harness.explain.tracing import Trace
-from harness.records import Place
+from harness.records import Place, key_of
 
 
 def unproved_places(ports: Sequence[tuple[Lab, Port]]) -> list[Place]:
     """Scenarios may share a module, and a statement that one of them reached is proved."""
     edited = {each.place for _, port in ports for each in _edited(port)}
-    for lab, port in ports:
+    for lab, port in (each for each in ports if not each[1].result.scenario.is_suite):
         edited -= _recorded(lab, port)
     for lab, port in ports:
         if own := [each for each in _edited(port) if each.place in edited]:
@@ -25,7 +25,8 @@ def unproved_places(ports: Sequence[tuple[Lab, Port]]) -> list[Place]:
 def _edited(port: Port) -> Iterator[Statement]:
     """Yield the user's statements as they read now. What an edit put before one has its place."""
     before, after = port.original.scenario, port.result.scenario
-    for path in (path for path in python_files(before) if path in after.edits):
+    own = after.edits if before.is_suite else python_files(before)
+    for path in (path for path in own if path in after.edits and path.endswith((".py", ".ipynb"))):
         old = {each.place: each for each in read_file(before, path).statements}
         new = {each.place: each for each in read_file(after, path).statements}
         for place, statement in new.items():
@@ -43,7 +44,8 @@ def _recorded(lab: Lab, port: Port) -> set[Place]:
     """Return what is known to have run, which mostly spares a further run."""
     run, scenario = lab.run(port.result), port.result.scenario
     places = [place for call in run.calls for place in (call.place, call.made_at)]
-    places += [about.place for about in run.about.values()]
+    # A variable is recorded under a statement that assigns it, whether or not that one ran.
+    places += [a.place for name, a in run.about.items() if key_of(name, a).channel != "variable"]
     found = set(filter(None, places))
     last = max((_order(place) for place in found if place.file == scenario.path), default=(0, 0))
     for each in read_file(scenario, scenario.path).statements:

@@ -3,13 +3,35 @@
 import contextlib
 import os
 import shutil
+import signal
 import tempfile
+import threading
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from harness.errors import WorkError
 from harness.project import encode_text
+
+_ENDING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
+
+
+@contextlib.contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Put off Ctrl-C and the like until the block has ended."""
+    if threading.current_thread() is not threading.main_thread():
+        yield  # Python interrupts only its main thread
+        return
+    numbers = [getattr(signal, name) for name in _ENDING_SIGNALS if hasattr(signal, name)]
+    received: list[int] = []
+    handlers = {n: signal.signal(n, lambda number, _: received.append(number)) for n in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        for number in received[:1]:
+            signal.raise_signal(number)
 
 
 class Originals:
@@ -20,7 +42,7 @@ class Originals:
         self._began = time.time_ns()
         self._contents = {path: (root / path).read_bytes() for path in known}
 
-    def write(self, edits: Mapping[str, str]) -> None:
+    def write(self, edits: Mapping[str, str | bytes]) -> None:
         """Replace or add these files.
 
         Raises:
@@ -29,26 +51,13 @@ class Originals:
         for path in edits:
             if reason := self._objection(path):
                 raise WorkError(f"Nothing was written: {path} {reason}.")
-        staged: dict[Path, Path] = {}
         try:
-            for path, text in edits.items():
-                file = (self._root / path).resolve()
-                handle, name = tempfile.mkstemp(dir=file.parent, prefix=f".{file.name}.")
-                staged[file] = Path(name)
-                with os.fdopen(handle, "wb") as copy:
-                    copy.write(encode_text(file, text) if file.exists() else text.encode())
-                if file.exists():
-                    shutil.copymode(file, name)
-                else:
-                    staged[file].chmod(0o644)
-            for file, copy_path in staged.items():
-                copy_path.replace(file)
+            files = {(self._root / path).resolve(): text for path, text in edits.items()}
+            contents = {file: _encoded(file, text) for file, text in files.items()}
+            with uninterrupted():
+                _replace_all(contents)
         except OSError as error:
             raise WorkError(f"The edits could not be written: {error}") from error
-        finally:
-            for copy_path in staged.values():
-                with contextlib.suppress(OSError):
-                    copy_path.unlink()
 
     def _objection(self, path: str) -> str:
         file = self._root / path
@@ -63,3 +72,42 @@ class Originals:
         if file.exists() and not os.access(file, os.W_OK):
             return "is read-only. Make it writable, and run the command again"
         return ""
+
+
+def _replace_all(contents: Mapping[Path, bytes]) -> None:
+    """If one file cannot be replaced, those before it are put back, by renaming as well."""
+    with contextlib.ExitStack() as copies:
+        old = {file: _staged(file, file.read_bytes(), copies) for file in contents if file.exists()}
+        new = {file: _staged(file, content, copies) for file, content in contents.items()}
+        done = []
+        try:
+            for file, copy in new.items():
+                copy.replace(file)
+                done.append(file)
+        except OSError:
+            for file in done:
+                if file in old:
+                    old[file].replace(file)
+                else:
+                    file.unlink()
+            raise
+
+
+def _staged(file: Path, content: bytes, copies: contextlib.ExitStack) -> Path:
+    """Return a hidden file beside `file`, with its permissions. `copies` removes it in the end."""
+    handle, name = tempfile.mkstemp(dir=file.parent, prefix=f".{file.name}.")
+    copy = Path(name)
+    copies.callback(copy.unlink, missing_ok=True)
+    with os.fdopen(handle, "wb") as stream:
+        stream.write(content)
+    if file.exists():
+        shutil.copymode(file, copy)
+    else:
+        copy.chmod(0o644)
+    return copy
+
+
+def _encoded(file: Path, text: str | bytes) -> bytes:
+    if isinstance(text, bytes):
+        return text
+    return encode_text(file, text) if file.exists() else text.encode()

@@ -1,9 +1,10 @@
 """Decide from the comparisons: "safe" takes every scenario compared in full, and no change."""
 
+from collections.abc import Sequence
 from itertools import groupby
 
 from harness.compare import describe_failure
-from harness.records import Document, Run, ScenarioResult, Verdict
+from harness.records import Comparison, Document, Run, ScenarioResult, Verdict
 from harness.records.verdict import Outcome
 from harness.text import abridged, listing, span
 from harness.verdict import wording
@@ -25,6 +26,8 @@ def decide(document: Document) -> Verdict:
 
 def gaps_of(scenario: ScenarioResult, document: Document) -> list[str]:
     """Return all that keeps the scenario from being called unchanged, to follow its name."""
+    if scenario.is_left_out or (scenario.gaps and not scenario.runs):
+        return scenario.gaps
     runs = {run.release: run for run in scenario.runs}
     asked = [label for label in document.releases if label in runs or not document.shard]
     if document.command == "atlas":
@@ -49,10 +52,16 @@ def _why_no_result(run: Run | None) -> str:
 
 
 def _outcome(scenario: ScenarioResult, gaps: list[str]) -> Outcome:
-    changed = [found for found in scenario.comparisons if found.change]
+    if scenario.is_left_out:
+        return "left out"
+    return outcome_of(scenario.comparisons, gaps)
+
+
+def outcome_of(comparisons: Sequence[Comparison], gaps: Sequence[str]) -> Outcome:
+    changed = [found for found in comparisons if found.change]
     if any(found.accepted is None for found in changed):
         return "changed"
-    if gaps:
+    if gaps or any(found.gaps for found in comparisons):
         return "incomplete"
     return "accepted" if changed else "same"
 

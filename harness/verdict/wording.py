@@ -5,6 +5,7 @@ from collections import Counter
 from harness.records import Document, SavedModelCell, Verdict
 from harness.records.changes import Change
 from harness.text import count, listing
+from harness.verdict.remarks import remarks
 
 _CHANNELS = {
     "call": "from models and metrics",
@@ -13,7 +14,9 @@ _CHANNELS = {
     "file": "in written files",
     "figure": "in figures",
     "caught": "of caught errors",
+    "variable": "in variables",
 }
+_INSIDE = "Predictions, scores and outputs are the same, but models differ inside"
 
 
 def word(verdict: Verdict, document: Document, has_two_sides: bool) -> None:
@@ -27,15 +30,24 @@ def word(verdict: Verdict, document: Document, has_two_sides: bool) -> None:
         verdict.answer = "Nothing changed here."
     elif not verdict.having("same") and not verdict.having("accepted"):
         verdict.answer = "No verdict: what was compared does not show that nothing changed."
-    elif verdict.gaps:
+    elif verdict.having("incomplete"):
         verdict.answer = "No full verdict: not everything could be compared."
     else:
         verdict.answer = "Nothing was compared: no version changed."
         verdict.detail = f"The code runs on {listing(document.releases)}."
-    if document.command == "check" and (has_two_sides or verdict.gaps):
+    if document.command == "check" and (has_two_sides or verdict.having("incomplete")):
         _word_check(verdict, document)
     if document.command == "upgrade" and any(s.patch and s.patch.diff for s in document.scenarios):
         _word_port(verdict, document)
+    verdict.detail = " ".join(filter(None, [verdict.detail, *remarks(document)]))
+    if verdict.status == "safe" and (left_out := [*verdict.having("left out"), *document.not_run]):
+        verdict.tone = "care"
+        verdict.answer += f" That leaves out {listing(left_out, 3)}."
+    if verdict.status == "safe" and document.out_of_reach:
+        verdict.tone = "care"
+        verdict.answer += (
+            f" That is as far as {document.releases[-1]}: {document.out_of_reach} is out of reach."
+        )
     if document.shard:
         verdict.answer = "Shard {} of {} only. ".format(*document.shard) + verdict.answer
         verdict.gaps.insert(
@@ -58,6 +70,10 @@ def _word_changes(verdict: Verdict, document: Document) -> None:
         if document.command == "atlas":
             opening = f"{len(changed)} of {count(len(document.scenarios), 'scenario')} change"
         verdict.answer, verdict.detail = f"{opening}: {'; '.join(clauses)}.", slight
+    elif "inside" in at and not slight:
+        verdict.tone = "care"
+        verdict.answer = f"{_INSIDE} at {at['inside']}."
+        verdict.detail = "They may answer other rows differently."
     elif slight:
         verdict.tone, verdict.answer = "care", slight
         verdict.detail = "Of what was compared, no label changes and no result moves by 1%."
@@ -75,7 +91,9 @@ def _kind(change: Change) -> str:
     if change.severity == "broken":
         return "code breaks"
     if change.severity in ("predictions", "values"):
-        return "slight" if change.is_slight else "results change"
+        if change.is_slight:
+            return "slight"
+        return "inside" if change.is_inside else "results change"
     return change.severity
 
 
@@ -101,7 +119,7 @@ def _word_safety(verdict: Verdict, document: Document) -> None:
 
 
 def _word_check(verdict: Verdict, document: Document) -> None:
-    total = count(len(verdict.outcomes), "scenario")
+    total = count(len(verdict.outcomes) - len(verdict.having("left out")), "scenario")
     old, new = document.releases[0], document.releases[-1]
     if incomplete := verdict.having("incomplete"):
         verdict.answer = (
@@ -119,10 +137,17 @@ def _word_port(verdict: Verdict, document: Document) -> None:
     old, new = document.releases[0], document.releases[-1]
     if verdict.status == "safe":
         verdict.answer = f"Safe to upgrade with the patch: {new} then gives the results of {old}."
+    elif verdict.status == "changed" and _is_only_inside(verdict, document):
+        verdict.answer = f"With the patch, {_INSIDE[0].lower()}{_INSIDE[1:]} on {new}."
     elif verdict.status == "changed":
         verdict.answer = f"Even with the patch, {new} does not give the results of {old}."
     else:
         verdict.answer = f"With the patch: {verdict.answer[0].lower()}{verdict.answer[1:]}"
+
+
+def _is_only_inside(verdict: Verdict, document: Document) -> bool:
+    changed = [s for s in document.scenarios if verdict.outcomes[s.name] == "changed"]
+    return all(s.changes and all(change.is_inside for change in s.changes) for s in changed)
 
 
 def _without_passing_breaks(changes: list[Change], document: Document) -> list[Change]:

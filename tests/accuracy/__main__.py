@@ -51,7 +51,18 @@ class Judge:
         for path in (copy, out):
             shutil.rmtree(path, ignore_errors=True)
         shutil.copytree(folder, copy)
-        flags = ["-r", f"{old},{TARGET}", "--write", "--out", out, "-j", "1", "--seeds", "0"]
+        flags = [
+            "-r",
+            f"{old},{TARGET}",
+            "--write",
+            "--exact",
+            "--out",
+            out,
+            "-j",
+            "1",
+            "--seeds",
+            "0",
+        ]
         command = [sys.executable, "-m", "harness", "upgrade", script, *flags]
         done = subprocess.run(command, cwd=copy, env=self.variables, capture_output=True, text=True)
         (self.work / f"{folder.name}.log").write_text(done.stderr + done.stdout)

@@ -12,7 +12,7 @@ from pathlib import Path
 from tests.accuracy.examples import examples
 
 OLD, NEW = "1.3.1", "1.3.2"
-LEAST_SHARE = 0.95
+LEAST_SHARE = 0.97
 BATCH = 16
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from harness.atlas import notes
 from harness.atlas.scripts import script
-from harness.atlas.topics import METHODS, Home, Offer, choose, gather
+from harness.atlas.topics import METHODS, ImportPath, Offer, choose, gather
 from harness.atlas.usages import PARTS, usages
 from harness.errors import UsageError
 from harness.probe.entries.atlas import data
@@ -20,7 +20,7 @@ OLD, MIDDLE, NEW = (Catalogue().exact(version) for version in ("0.21.3", "1.3.2"
 def offer(name="Novel", **fields):
     usual = {
         "kind": "estimator",
-        "home": Home("sklearn.future", ""),
+        "home": ImportPath("sklearn.future", ""),
         "role": "classifier",
         "parameters": ["random_state"],
         "required": [],
@@ -50,7 +50,7 @@ def test_the_script_uses_only_what_every_release_accepts():
 
 
 def test_a_moved_estimator_has_one_script_that_tries_each_home():
-    old = offer(home=Home("sklearn.past", "enable_novel"))
+    old = offer(home=ImportPath("sklearn.past", "enable_novel"))
     assert first_script(old, offer()).startswith(
         "try:\n    from sklearn.future import Novel\nexcept ImportError:\n"
         "    from sklearn.experimental import enable_novel\n    from sklearn.past import Novel\n"

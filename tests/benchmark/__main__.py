@@ -5,13 +5,13 @@ import os
 import tempfile
 from pathlib import Path
 
-from tests.benchmark import capture, commands, matrix
+from tests.benchmark import capture, commands, matrix, search
 
 
 def main():
     parser = argparse.ArgumentParser(prog="nox -s bench --", description=__doc__)
     parser.add_argument(
-        "part", nargs="?", choices=["peers", "commands", "capture"], default="peers"
+        "part", nargs="?", choices=["peers", "commands", "capture", "search"], default="peers"
     )
     parser.add_argument("-r", "--releases", metavar="SPEC", help="for peers; default: the usual")
     parser.add_argument("--repeats", type=int, default=5, help="for the short rows")
@@ -21,7 +21,8 @@ def main():
         if args.part == "peers":
             lines = matrix.table(Path(folder), args.releases, args.repeats)
         else:
-            lines = {"commands": commands, "capture": capture}[args.part].table(Path(folder))
+            parts = {"commands": commands, "capture": capture, "search": search}
+            lines = parts[args.part].table(Path(folder))
         for line in lines:
             print(line, flush=True)
 

@@ -83,3 +83,9 @@ def test_what_cannot_run_is_never_unchanged(tmp_path, script, releases, status, 
 def test_a_script_that_records_nothing_gets_no_verdict(tmp_path):
     write(tmp_path, "empty.py", "import sklearn\n")
     assert "No verdict" in harness("run", "empty.py", "-r", "1.3.1,1.3.2", cwd=tmp_path).stdout
+
+
+def test_a_change_that_undoes_an_earlier_one_names_the_release_that_it_returns_to(tmp_path):
+    write(tmp_path, "swing.py", "import sklearn\nprint(7 if sklearn.__version__ == '1.3.2' else 5)")
+    result = harness("run", "swing.py", "-r", "1.3.1,1.3.2,1.4.0", "--no-explain", cwd=tmp_path)
+    assert [change["returns_to"] for change in result.scenario["changes"]] == [[], ["1.3.1"]]

@@ -34,7 +34,8 @@ def run_of(folder, *entries, release="1.0"):
             call = name.partition("/")[0] if role not in ("printed", "recorded") else None
             values.put(name + path, leaf, role, None, call=call)
     text = json.dumps({"values": values.values, "about": values.about}, allow_nan=False)
-    fields = {"release": release, "status": "ok", "packages": {"scikit-learn": release}}
+    packages = {"scikit-learn": release, "numpy": f"{release}.1"}
+    fields = {"release": release, "status": "ok", "packages": packages}
     return msgspec.convert(json.loads(text) | fields, Run)
 
 
@@ -110,6 +111,8 @@ def test_no_change(folder, old, new):
         ([np.inf], [-np.inf], "inf to -inf"),
         (10**9, 10**9 + 1, "1000000000 to 1000000001"),
         ([1, 2, 3], [1, 2], "went from 3 values to 2 values"),
+        ("rmse 0.22", "rmse 1.0", "went from 0.22 to 1.0"),  # these are the two releases, too
+        ("[[0, 1], [2, 3]]", "[[0], [1, 2, 3]]", "went from 1 to ]"),
         ("best: rbf", "best: linear", "went from rbf to linear"),
         ("accuracy 0.5", "accuracy 0.54", "went from 0.5 to 0.54"),
         ([1.7e9, 0.9], [1.7e9, 0.1], "0.9 to 0.1"),
@@ -125,6 +128,10 @@ def test_a_change_is_put_in_words(folder, old, new, words):
 
 def test_predictions_in_tiny_units_are_still_compared(folder):
     assert change(folder, [1e-9, 2e-9], [1e-9, 3e-9], "predicted").severity == "predictions"
+
+
+def test_a_p_value_that_leaves_its_order_of_magnitude_is_no_slight_change(folder):
+    assert not change(folder, [0.4, 1e-30], [0.4, 9e-8]).is_slight
 
 
 def test_labels_are_counted(folder):
@@ -169,7 +176,8 @@ def test_an_unstable_word_does_not_mask_the_rest_of_its_line(folder):
     comparer = Comparer()
     assert comparer.learn_unstable(printed("0.9 in 1.2 s"), printed("0.9 in 3.4 s"))
     comparison = comparer.comparison(printed("0.9 in 1.2 s"), printed("0.9 in 5 s"))
-    assert (comparison.change, comparison.excused) == ("", {"timing or other reading": 1})
+    assert (comparison.change, comparison.excused) == ("", {})
+    assert "other results on every run" in comparison.gaps[0]
     assert comparer.change(printed("0.9 in 1.2 s"), printed("0.8 in 5 s")).severity == "values"
 
 
@@ -204,3 +212,24 @@ def test_a_missing_cell_is_the_same_among_numbers_and_among_texts(folder):
 def test_neighbouring_large_whole_numbers_are_told_apart(folder):
     (difference,) = change(folder, 10**17, 10**17 + 1).differences
     assert "100000000000000000 to 100000000000000001" in difference.summary
+
+
+def test_only_whole_items_of_a_set_may_change_places(folder):
+    def printed(text):
+        return run_of(folder, ("print@1/0", "printed", text))
+
+    comparer, first = Comparer(), printed("{a: 1, b: 2} best: [x, y]")
+    comparer.learn_unstable(first, printed("{b: 2, a: 1} best: [x, y]"))
+    assert not comparer.differs(first, printed("{b: 2, a: 1} best: [x, y]"))
+    assert comparer.differs(first, printed("{b: 1, a: 2} best: [x, y]"))
+    assert comparer.differs(first, printed("{a: 1, b: 2} best: [y, x]"))
+
+
+def test_a_fix_does_not_excuse_a_gap_that_stays_in_a_table(folder):
+    def run_with(cell):
+        run = run_of(folder, ("variable@table", "fitted", [1.0, cell]))
+        about = msgspec.structs.replace(run.about["variable@table"], is_intermediate=True)
+        return msgspec.structs.replace(run, about={"variable@table": about})
+
+    assert Comparer().across_fixes().differs(run_with(2.0), run_with(np.nan))
+    assert not Comparer().across_edits().differs(run_with(2.0), run_with(np.nan))

@@ -7,7 +7,7 @@ import random
 import pytest
 
 from harness.environments import Environments, Needs
-from harness.environments.pythons import pythons_to_try
+from harness.environments.manager import pythons_to_try
 from harness.errors import UnavailableError
 from harness.releases import Catalogue
 from tests.support.index import Index, make_wheel

@@ -11,7 +11,7 @@ from harness.environments.platforms import UV_PLATFORMS, targets
 from harness.errors import UnavailableError
 from harness.releases import Catalogue
 from harness.releases.listing import read_listing
-from tests.support.index import Index, make_wheel
+from tests.support.index import Index, make_archive, make_wheel
 
 
 @pytest.mark.parametrize("host", UV_PLATFORMS)
@@ -140,3 +140,21 @@ def test_a_folder_of_wheels_can_stand_in_for_the_index(history, tmp_path, monkey
     monkeypatch.setenv("PIP_FIND_LINKS", tmp_path.as_uri())
     with Environments(Catalogue()) as environments:
         assert environments._planner.plan(release, Needs(("pandas",))).versions["pandas"] == "2.0"
+
+
+def test_a_mirror_that_dates_only_recent_files_gets_a_note(history, tmp_path):
+    history.add(make_wheel(tmp_path, "tool", "1.0"), uploaded=None)
+    history.add(make_wheel(tmp_path, "tool", "2.0"), "2026-07-01")
+    catalogue = Catalogue()
+    assert plan(Needs(("tool", "late")), catalogue).versions["tool"] == "2.0"
+    (note,) = catalogue.notes
+    assert "no upload times for the older versions of tool" in note
+
+
+def test_a_wheel_on_disk_for_another_python_hides_nothing(history, tmp_path, monkeypatch):
+    history.add(make_archive(make_wheel(tmp_path / "source", "tool", "1.0")), "2024-01-01")
+    folder = tmp_path / "simple" / "scikit-learn"
+    wheel = make_wheel(folder, "scikit-learn", "9.0", tag="cp39-none-any")
+    (folder / "index.html").write_text(f'<a href="{wheel.name}">{wheel.name}</a>')
+    monkeypatch.setenv("PIP_EXTRA_INDEX_URL", folder.parent.as_uri())
+    assert plan(Needs(("tool",), python="3.12")).versions["tool"] == "1.0"

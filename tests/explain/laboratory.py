@@ -129,6 +129,13 @@ class World:
         options = {name: OPTIONS[name.removeprefix("max_")] for name in defaults}
         return {"exists": True, "parameters": [*defaults], "defaults": defaults, "options": options}
 
+    @property
+    def environments(self):
+        return self
+
+    def crossed(self, python, packages):
+        return environment(packages["scikit-learn"], packages["numpy"])
+
     def blame(self, symptom):
         """What crossing the environments would show."""
         if not self.can_cross:

@@ -6,11 +6,11 @@ import pytest
 
 from harness.explain.editing import configuration
 from harness.explain.editing.arguments import CallChange
-from harness.explain.editing.changes import InCode
+from harness.explain.editing.changes import InCode, one_by_one, unbound_by
 from harness.explain.editing.keys import DropKey, RenameKey, Respell
 from harness.explain.editing.patterns import Pattern
-from harness.explain.editing.program import python_files, source_at
-from harness.explain.editing.rewrites import Relocate, RenameAttribute, SetArguments, SetUnderSpread
+from harness.explain.editing.program import python_files, read_file, source_at
+from harness.explain.editing.rewrites import Relocate, RenameAttribute, SetArguments
 from harness.records import Place
 from harness.running import Scenario
 
@@ -50,7 +50,9 @@ def edited(tmp_path, text, *changes, name="a.py"):
         (GAMMA, "SVC(SVC())", 'SVC(SVC(gamma="auto"), gamma="auto")'),
         (GAMMA, 'f"{SVC().fit():.2f}"', "f\"{SVC(gamma='auto').fit():.2f}\""),
         (GAMMA, "from s import SVC as S\nS()", 'from s import SVC as S\nS(gamma="auto")'),
-        (SetUnderSpread("SVC", {"C": 2}), "SVC(**more)", 'SVC(**{"C": 2, **more})'),
+        (GAMMA, "SVC(C=2, **more)", 'SVC(C=2, **{"gamma": "auto", **more})'),
+        (GAMMA, "SVC(**{'C': 2, **more})", "SVC(**{'gamma': 'auto', 'C': 2, **more})"),
+        (Pattern("f(..., a=1)", "f(..., b=2)"), "f(a=1, **k)", 'f(**{"b": 2, **k})'),
         (DROP, "SVC(old=1, C=2)\n", "SVC(C=2)\n"),
         (DROP, "SVC(C=2, old=(1, 2))\n", "SVC(C=2)\n"),
         (DROP, "SVC(C=2,\n    old=1)\n", "SVC(C=2)\n"),
@@ -173,3 +175,22 @@ def test_a_helper_has_two_blank_lines_on_each_side(tmp_path, gap, newline):
 def test_a_change_that_would_make_a_call_invalid_is_not_made():
     assert CallChange(name_positional=["", "X"]).apply("f(a, b)") == "f(a, X=b)"
     assert CallChange(name_positional=["", "X"]).apply("f(a, b, c)") == "f(a, b, c)"
+
+
+def test_any_of_the_entries_of_a_key_can_be_edited_alone(tmp_path):
+    code = "a = {'m': {'k': 1, 'x': 0}, 'plot': {'k': 2}}\n"
+    settings = "m:\n  k: 1\n  x: 0\nplot:\n  k: 2\n"
+    (tmp_path / "s.yaml").write_text(settings)
+    scenario = edited(tmp_path, code)
+    second, first = one_by_one(DropKey("k"), read_file(scenario, "a.py").statements)
+    assert first(scenario).edits["a.py"] == "a = {'m': {'x': 0}, 'plot': {'k': 2}}\n"
+    assert first(second(scenario)).edits["a.py"] == "a = {'m': {'x': 0}, 'plot': {}}\n"
+    second, first = configuration.one_by_one(scenario, "s.yaml", "k", configuration.drop_key("k"))
+    assert first(scenario).edits["s.yaml"] == "m:\n  x: 0\nplot:\n  k: 2\n"
+    assert second(scenario).edits["s.yaml"] == "m:\n  k: 1\n  x: 0\nplot:\n"
+
+
+def test_an_import_that_is_still_used_is_missed(tmp_path):
+    before = edited(tmp_path, "import six, os\ndef f(d):\n    return six.iteritems(d)\n")
+    for name, missed in (("six", {"six"}), ("os", set())):
+        assert unbound_by(before, InCode(Relocate({name: ""}), ["a.py"])(before)) == missed

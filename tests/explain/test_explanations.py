@@ -45,7 +45,7 @@ NOISY = """
 
     X, y = load_wine(return_X_y=True)
     began = time.time()
-    noise = np.random.default_rng().random(X.shape)
+    noise = np.random.default_rng(list(open("/dev/urandom", "rb").read(8))).random(X.shape)
     print(DummyClassifier(strategy="most_frequent").fit(noise, y).score(noise, y), noise[0, 0])
     print("took %.1f s" % (time.time() - began))
     model = ExtraTreesClassifier(random_state=0).fit(X[::2], y[::2])

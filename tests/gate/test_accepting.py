@@ -112,7 +112,7 @@ def test_the_file_keeps_comments_and_its_release(tmp_path):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("format = 2", "Upgrade"),
+        ("format = 3", "Upgrade"),
         ("[project]", "has no `format`"),
         ("format = 1\n<<<<<<< HEAD", "as TOML"),
         ("format = 1\nrelaese = '1.0'", "relaese"),
@@ -125,3 +125,25 @@ def test_a_bad_file_is_refused_and_left_alone(tmp_path, text, words):
     with pytest.raises(UsageError, match=words):
         add_accepted(file, "1.0")
     assert file.read_text() == text
+
+
+def test_another_row_direction_or_size_fails_again(tmp_path):
+    prelude = "import numpy as np\nn = float(os.environ['N']) * (sklearn.__version__ == '0.22')\n"
+    scripts = {
+        "smaller": "record('x', 0.5 + n / 10)",
+        "direction": "record('x', 0.5 + (n and n - 1.5) / 10)",
+        "larger": "print(f'{1 + (n and 1000 / n**4)} errors')",
+        "row": "np.savetxt('a.csv', np.where(np.arange(1, 11) == n, 'deny', 'Approve'), '%s')",
+        "row_of_numbers": "np.savetxt('a.csv', 0.5 * (np.arange(1, 11) == n))",
+        "word": "record('x', ['keep', 'drop', 'raise'][int(n)])",
+    }
+    for name, code in scripts.items():
+        by_release(tmp_path, f"{name}.py", {}, after=prelude + code)
+    check(tmp_path, ".", *SIDES, status=1, env={"N": "2"})
+    accept(tmp_path)
+    stored = (tmp_path / "harness-accepted.toml").read_text()
+    assert "old = 0.5, new = 0.7" in stored
+    assert "Approve" not in stored.partition('script = "row.py"')[2].partition("values")[2][:200]
+    check(tmp_path, ".", *SIDES, status=0, env={"N": "2"})
+    later = outcomes(check(tmp_path, ".", *SIDES, status=1, env={"N": "1"}))
+    assert later == dict.fromkeys(scripts, "changed") | {"smaller": "accepted"}

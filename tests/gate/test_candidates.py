@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 
 from harness.errors import UsageError, WorkError
-from harness.gate.sides import Source, choose_sides
+from harness.gate.sides import CandidateSource, choose_sides
 from harness.releases import Catalogue
 from tests.gate.projects import accept, by_release, check, outcomes, rebuild
 from tests.support.cli import write
@@ -24,7 +24,7 @@ def index(tmp_path, monkeypatch):
 
 def sides(spec=None, own="1.3.2", **source):
     catalogue = Catalogue()
-    found = choose_sides(catalogue, spec, Source(**source), own and catalogue.exact(own))
+    found = choose_sides(catalogue, spec, CandidateSource(**source), own and catalogue.exact(own))
     return " ".join(map(str, found))
 
 

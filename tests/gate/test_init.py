@@ -46,10 +46,10 @@ def test_the_workflow_for_pull_requests_needs_no_rights(tmp_path):
     text = (tmp_path / PULL_REQUEST_PATH).read_text()
     workflow = yaml.safe_load(text)
     assert workflow["permissions"] == {"contents": "read"}
-    assert "secrets." not in text
-    (event,) = workflow[True]  # which is how YAML reads `on`
-    assert event == "pull_request"
-    assert {"**/uv.lock", "**/requirements*.txt"} <= set(workflow[True][event]["paths"])
+    assert "secrets." not in str(workflow) and "vars." not in text  # a fork gets neither
+    assert "# CREDENTIALS" in text
+    # YAML reads `on` as True. With a filter on paths, a required check might never start.
+    assert workflow[True] == {"pull_request": None, "merge_group": None}
     assert workflow["jobs"]["check"]["steps"][0]["with"]["fetch-depth"] == 2
     assert shlex.split(steps(text)["Compare with the base"]["run"])[2:4] == ["--base", "HEAD^1"]
 
@@ -106,7 +106,17 @@ def test_no_name_becomes_an_expression():
 
 def test_the_projects_own_workflow_is_the_template():
     file = ".github/harness-accepted.toml"
-    assert (REPOSITORY / PATH).read_text() == render_workflow(".", ["--accepted", file])
+    assert (REPOSITORY / PATH).read_text() == render_workflow(
+        ".", ["--bundled", "--accepted", file]
+    )
     assert [entry.script for entry in read_accepted(REPOSITORY / file).accepted] == [
         "ch07_ensemble.py"
     ]
+
+
+def test_the_workflow_saves_environments_and_no_results():
+    found = yaml.safe_load(render_workflow("."))["jobs"]["check"]["steps"]
+    restored, saved = (s["with"]["path"] for s in found if "actions/cache" in s.get("uses", ""))
+    folders = {line.removeprefix("~/.cache/sklearn-harness/") for line in saved.splitlines()}
+    assert restored == saved and "environments" in folders
+    assert all(name.isalpha() for name in folders) and folders.isdisjoint({"results", "scratch"})

@@ -44,7 +44,7 @@ def test_only_what_can_be_laid_to_the_candidate_fails(tmp_path):
 
     assert set(outcomes(result).values()) == {"same"}
     assert "signs flipped" in rulings(result)["flipped"]["remarks"][0]
-    assert "timing or other reading (1)" in result.document["verdict"]["compared"]
+    assert "sign of a component (1)" in result.document["verdict"]["compared"]
     assert "warns.py:5: Going. Soon" in result.stdout
 
 
@@ -68,7 +68,8 @@ SEEDLESS = """
     from sklearn.linear_model import Ridge
 
     X, y = load_iris(return_X_y=True)
-    noisy = X + np.random.default_rng().normal(size=X.shape)
+    device = open("/dev/urandom", "rb")  # the one source of chance that is not held steady
+    noisy = X + np.random.default_rng(list(device.read(8))).normal(size=X.shape)
     print("score", Ridge().fit(noisy, y).score(noisy, y))
     """
 
@@ -89,7 +90,7 @@ def test_no_evidence_is_never_a_pass(tmp_path):
         ("raises", "incomplete", "finishes on neither side"),
         ("silent", "incomplete", "recorded nothing"),
         ("ignored", "incomplete", "recorded nothing"),
-        ("seedless", "incomplete", "seed what is random"),
+        ("seedless", "incomplete", "other results on every run"),
         ("mended", "changed", "before, it raises ValueError"),
         ("crashes", "changed", "differs from 1.3.2"),
     ]:

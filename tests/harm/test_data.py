@@ -239,6 +239,10 @@ def test_a_suites_and_a_saved_models_reports_hold_no_data(tmp_path):
     assert result.scenario["runs"][0]["values"]
     assert leaks(result) == []
 
+    write(world.project, "other.csv", "level,wage\n1,2")
+    result = world.run("model.pkl", "--data", "other.csv", "-r", "1.3.2", command="model", status=2)
+    assert "was fitted on: 'salary'" in result.stderr
+
 
 def test_secrets_that_the_script_loads_are_masked(tmp_path):
     world = World(tmp_path)

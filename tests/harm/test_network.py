@@ -164,3 +164,30 @@ def test_a_stop_in_a_suite_costs_only_its_own_test(tmp_path):
     runs = {name.rpartition("::")[2]: runs[0] for name, runs in runs_by_script(result).items()}
     assert [len(runs[name]["stopped"]) for name in ("test_sends", "test_fails")] == [1, 0]
     assert server.connections == 0
+
+
+NOTICES = {
+    "notice": "urllib.request.urlopen(url + '/notice?release=' + release)",
+    "signed": (
+        "urllib.request.urlopen(urllib.request.Request(url + '/signed', None, {'X': release}))"
+    ),
+    "fails_halfway": (
+        "urllib.request.urlopen(url + '/first')\nassert release == '1.3.2'\n"
+        "urllib.request.urlopen(url + '/second')"
+    ),
+}
+
+
+@pytest.mark.parametrize("jobs", ["1", "2"])
+def test_only_one_run_of_a_script_sends(tmp_path, jobs):
+    start = "from sklearn import __version__ as release\nprint(1)\n"
+    with Server() as server:
+        world = world_with(tmp_path, server, {n: start + text for n, text in NOTICES.items()})
+        result = world.run(".", "-r", "1.3.1,1.3.2", "--no-explain", jobs=jobs)
+    paths = sorted(request[4:].partition("?")[0] for request in server.requests)
+    assert paths == ["/first", "/notice", "/second", "/signed"]
+    runs = runs_by_script(result)
+    (sentence,) = [each for run in runs["notice"] for each in run["stopped"]]
+    assert "notice.py:5" in sentence and "its first run did not ask for" in sentence
+    assert outputs([*runs["signed"], runs["fails_halfway"][1]]) == {"1"}
+    assert f"127.0.0.1:{server.server_port}/notice?…" in " ".join(result.document["notes"])

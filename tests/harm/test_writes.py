@@ -5,7 +5,7 @@ import sqlite3
 
 import pytest
 
-from harness.probe.containment.kernel import NO_FOLDER
+from harness.probe.containment.kernel.calls import NO_FOLDER
 from tests.harm.world import NEW, OLD, World, linux_only, outputs, runs_by_script
 from tests.support.cli import write
 
@@ -79,7 +79,7 @@ REDIRECTED = {
         "import tempfile\nfrom sklearn.datasets import get_data_home\n"
         "for folder in (tempfile.gettempdir(), get_data_home(), os.path.expanduser('~/.cache')):\n"
         "    os.makedirs(folder, exist_ok=True)\n    open(os.path.join(folder, 'seen'), 'x')\n"
-        "print('fresh')",
+        "open(os.path.join(folder, 'of a library'.upper()), 'x')\nprint('fresh')",
         "fresh",
     ),
     "python_children": (
@@ -219,4 +219,6 @@ def test_what_was_written_outside_is_compared_and_caches_are_not(after):
 
     assert files("append") == {(world.outside / "kept.txt").as_posix()}
     assert files("project_by_both_paths") == {"models/production.pkl", "models/other.txt"}
-    assert files("caches_and_temporary_files") == {"$TMPDIR/seen"}
+    # In the folder that all programs share, a name that the code spells out is the user's own.
+    names = sorted("/".join(file.split("/")[-2:]) for file in files("caches_and_temporary_files"))
+    assert names == ["$TMPDIR/seen", ".cache/seen"]

@@ -49,8 +49,8 @@ class World:
         for name, text in scripts.items():
             write(self.project, f"{name}.py", text)
 
-    def run(self, *arguments, status=None, command="run", **variables):
-        arguments = (command, *arguments, "--out", self.out, "-j", "1")
+    def run(self, *arguments, status=None, command="run", jobs=1, **variables):
+        arguments = (command, *arguments, "--out", self.out, "-j", jobs)
         result = harness(
             *arguments, cwd=self.project, status=status, env=self.variables | variables
         )

@@ -6,10 +6,10 @@ from types import SimpleNamespace
 import pytest
 
 from harness.library import PackageUnderTest, suite_scenario
-from harness.library.configuration import read_configuration
 from harness.library.scenarios import on_declared_pythons
 from harness.probe.entries.suite.naming import name_tests
 from harness.project import Project, read_pins
+from harness.project.pytest_settings import read_configuration
 from harness.releases import Catalogue
 from tests.support.cli import write
 

@@ -92,7 +92,7 @@ def test_texts_are_lines_or_the_column_of_texts(tmp_path):
             NAMED,
             "2 columns named",
         ),
-        (CLEAN.replace("0.25", "free"), NAMED, r"line 3, column 'monthly_fee': 'free' is not a"),
+        (CLEAN.replace("0.25", "free"), NAMED, r"line 3, column 'monthly_fee': the cell is not"),
         (CLEAN + "1,2,3,4\n" + "1,2,a\n" * 9, NAMED, "line 4, has 4 cells"),
         ("a;b\n1,234;5\n", UNNAMED, "decimals or thousands"),
         ("a,b,target\n1,2,0\n", UNNAMED, r"takes 2 columns.* has 3: 'a', 'b' and 'target'"),

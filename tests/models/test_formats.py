@@ -10,9 +10,11 @@ import pytest
 from harness.errors import UsageError
 from harness.models.boosters import BoosterVersions
 from harness.models.files import read_model_file
+from harness.models.finding import models_of
 from harness.models.locating import from_settings, locate
-from harness.models.subject import check_in_gate
-from harness.project import find_project
+from harness.models.opening import Handling
+from harness.models.subject import study_beside_code
+from harness.project import Pins, find_project
 from harness.stacks import Axis
 from harness.study.options import Options
 from harness.study.session import Session
@@ -56,7 +58,7 @@ def folder(make, tmp_path_factory):
 @pytest.mark.parametrize("protocol", range(6))
 def test_boosters_say_which_version_wrote_them(folder, protocol):
     assert read_model_file(folder / f"protocol{protocol}").writers == {
-        "xgboost": "==3.1.2",
+        "xgboost": "==3.1.2.*",
         "lightgbm": ">=4",
     }
 
@@ -66,7 +68,7 @@ def test_a_version_is_found_across_two_chunks():
     versions = BoosterVersions(found)
     for chunk in (b'{"learner":{},"vers', b'ion":[1,5,2]}'):
         versions.read(chunk)
-    assert found == {"xgboost": "==1.5.2"}
+    assert found == {"xgboost": "==1.5.2.*"}
 
 
 @pytest.mark.long
@@ -118,7 +120,8 @@ def test_the_gate_gets_a_result_for_each_model_of_the_setting(make, tmp_path, mo
     monkeypatch.chdir(tmp_path)
     with Session(find_project([]), Options(explain=False, quiet=True)) as session:
         axis = Axis(session.catalogue).over(session.catalogue.select("1.3.2,1.4.0"))
-        done = check_in_gate(session, axis)
+        files = models_of(session.project).files
+        done = study_beside_code(session, axis, files, Handling(), Pins())
     assert done.verdict.outcomes == {"forest": "changed", "scaler": "same"}
     for result in done.document.scenarios:
         assert [(found.old, found.new) for found in result.comparisons] == [("1.3.2", "1.4.0")]

@@ -59,7 +59,7 @@ SAVING = """
         "boosted": GradientBoostingClassifier(n_estimators=2),
         "real votes": AdaBoostClassifier(n_estimators=3),
         "neighbours": KNeighborsClassifier(p=3),
-        "against the rest": LogisticRegression(solver="liblinear"),
+        "against the rest": LogisticRegression("l1", class_weight="balanced", solver="liblinear"),
         "projection": PLSRegression(),
         "centroids": NearestCentroid(),
     }
@@ -133,6 +133,41 @@ def test_equivalents_are_stated(carried):
     notes = " ".join(carried.document["notes"])
     assert "AdaBoostClassifier used SAMME.R" in notes
     assert "It became an SGDClassifier" in notes
+    assert "`partial_dependence` reads only the trees" in notes
+
+
+def test_parameters_and_attributes_are_kept_or_named(make, folder, carried):
+    code = """
+        import joblib
+        models = joblib.load("new/all.joblib")["models"]
+        linear, forest = models["against the rest"], models["search"].best_estimator_[-1]
+        print(linear.penalty, linear.class_weight, forest.n_features_ == forest.n_features_in_)
+    """
+    assert make("1.10.0", folder, code, **PANDAS).split() == ["l1", "balanced", "True"]
+    assert "LogisticRegression no longer has `C`, " in carried.stdout
+
+
+def test_a_folder_is_migrated_past_a_failure(make, tmp_path):
+    code = """
+        import os
+        from sklearn.linear_model import Ridge
+        from sklearn.tree import DecisionTreeClassifier
+        os.makedirs("old/north")
+        for name in ("old/a.pkl", "old/north/a.pkl"):
+            dump(DecisionTreeClassifier().fit(X, y), name)
+        dump(Ridge().fit(X, y), "old/taken.pkl")
+    """
+    make("1.3.2", tmp_path, code)
+    write(tmp_path, "old/torn.pkl", "").write_bytes((tmp_path / "old/a.pkl").read_bytes()[:400])
+    taken = write(tmp_path, "new/taken.pkl", "the only copy")
+    result = harness("model", "old", "--migrate", "new", "-r", "1.10.0", cwd=tmp_path, status=1)
+    for name in ("new/a.pkl", "new/north/a.pkl"):
+        assert read_model_file(tmp_path / name).facts.versions == {"1.10.0"}
+    assert taken.read_text() == "the only copy" and not (tmp_path / "new/torn.pkl").exists()
+    table = [line.split()[:4] for line in result.stdout.partition("Outcome")[2].splitlines()]
+    assert ["taken", "1.3.2", "not", "migrated"] in table
+    assert ["torn", "no", "verdict", "old/torn.pkl"] in table
+    assert "Not all migrated: 2 of 4 models" in result.stdout
 
 
 def test_what_only_a_fit_can_give_is_left_out(make, folder, carried):
@@ -185,11 +220,13 @@ def test_a_part_that_differs_only_on_rare_rows_is_named_and_nothing_is_written(m
         dump(Pipeline([("fill", Fill()), ("ridge", Ridge())]).fit(X, y), "model.pkl")
     """
     make("1.3.2", tmp_path, code)
-    out = write(tmp_path, "new.pkl", "an earlier result")
+    out = write(tmp_path, "new.pkl", "")
     result = harness("model", "model.pkl", "--migrate", out, "-r", "1.10.0", cwd=tmp_path, status=1)
     assert "step 'fill' (Fill) of Pipeline: on rows with missing values" in result.stdout
     assert result.document["verdict"]["status"] == "changed"
-    assert out.read_text() == "an earlier result"
+    assert "port it first with `harness upgrade`" in result.stdout
+    assert "mends that" not in result.stdout
+    assert out.read_bytes() == b""
 
 
 def test_the_proof_finds_one_wrong_leaf_in_a_forest(make, tmp_path):
@@ -226,7 +263,8 @@ def test_the_proof_finds_one_wrong_leaf_in_a_forest(make, tmp_path):
         (["--migrate", "x.pkl", "-r", "1.3.2,1.10.0"], "for one release"),
         (["--migrate", "copy.joblib", "-r", "1.10.0"], "is a model that was saved with 0.22"),
         (["--migrate", "notes.pkl", "-r", "1.10.0"], "not known to be a model of 1.10.0"),
-        (["copy.joblib", "--migrate", "x.pkl"], "takes one file"),
+        (["copy.joblib", "--migrate", "notes.pkl"], "give --migrate a folder"),
+        (["copy.joblib", "--migrate", "."], "would overwrite all.joblib"),
     ],
 )
 def test_a_destination_that_would_do_harm_is_refused(folder, arguments, message):

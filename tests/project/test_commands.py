@@ -10,7 +10,13 @@ from hypothesis import strategies as st
 from harness.errors import UsageError
 from harness.probe.descendants.invocation import parse
 from harness.project import read_source
-from harness.project.commands import console_scripts, module_by_itself, reach_of, read_stages
+from harness.project.commands import (
+    console_scripts,
+    module_by_itself,
+    reach_of,
+    read_stages,
+    templates,
+)
 from tests.support.cli import write
 
 
@@ -236,3 +242,9 @@ def test_what_is_not_understood_is_refused(tmp_path, text, words):
     write(tmp_path, "dvc.yaml", text)
     with pytest.raises(UsageError, match=words):
         read_stages(tmp_path, ["dvc.yaml"])
+
+
+@pytest.mark.parametrize(("platform", "quoted"), [("win32", '"a b"'), ("linux", "'a b'")])
+def test_a_tables_value_is_quoted_for_the_systems_shell(monkeypatch, platform, quoted):
+    monkeypatch.setattr(sys, "platform", platform)
+    assert list(templates._as_options({"name": "a b"}, {})) == ["--name", quoted]

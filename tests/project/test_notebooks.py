@@ -52,6 +52,17 @@ LIKE_IPYTHON = [
     "p = %pwd\nx = os.path.basename(p)",
     "%%writefile tool.py\nimport sys\nx = sys.argv[1:]---a = '-n 3'\n%run tool.py $a 'b c'",
     "%%writefile tool.py\nx = __name__---%run -m tool",
+    "%%writefile tool.py\nimport sys\nx = sys.argv[1:]---%run -t -N 1 tool.py -m 2",
+    "%%writefile tool.py\nimport sys\nx = sys.argv[1:]---%run -t -m tool -N 2",
+    "%%writefile tool.py\nx = __name__---%run -n tool.py",
+    "%%capture out\nimport sys\nprint(3)\nprint(4, file=sys.stderr)---print(5)\n"
+    "x = [out.stdout, out.stderr]",
+    "%%capture --no-stdout out\nprint(3)---x = out.stdout",
+    "y = 1---%xdel y\nx = 'y' in dir()",
+    "%load_ext autoreload\n%autoreload 2---%%writefile again.py\nN = 1\ndef f(): return 1\n"
+    "class C:\n    def g(self): return 1---import again\nfrom again import N, f, C\nc = C()---"
+    "%%writefile again.py\nN = 22\ndef f(): return 2\nclass C:\n    def g(self): return 2---"
+    "x = [again.N, N, f(), c.g()]",
 ]
 if os.name == "posix":
     LIKE_IPYTHON += [
@@ -95,7 +106,7 @@ def run(root, notebook, monkeypatch):
     monkeypatch.chdir(root)
     monkeypatch.setenv("PATH", PATH)
     monkeypatch.setenv("SIZE", "")
-    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr(sys, "path", [str(root), *sys.path])
     (root / "tmp").mkdir()
     monkeypatch.setattr("tempfile.tempdir", str(root / "tmp"))
 
@@ -131,6 +142,7 @@ def test_a_notebook_ends_as_it_does_in_ipython(run, in_ipython, book):
         "%%R\nx <- 1",
         "%time !./train.sh",
         "%store -r x",
+        "!jupyter nbconvert --to notebook --execute train.ipynb",
         "!touch made $(./train.sh)",
         "!touch made a#b; ./train.sh",
         "!touch made ~/made",
@@ -162,6 +174,12 @@ def test_work_that_cannot_be_run_is_marked(run, root, code):
         "!ls -l /data | head",
         "cat notes.txt",
         "x = np.mean?",
+        "!jupyter nbconvert --to html book.ipynb",
+        "!dot -Tpng tree.dot -o tree.png",
+        "!conda env list",
+        "%store model",
+        "%debug",
+        "%autoreload 2",
         "%%script false\nfit()",
         "if False: get_ipython().run_line_magic('matplotlib', 'inline')",
     ],

@@ -5,6 +5,7 @@ import textwrap
 
 import pytest
 
+from harness.environments.platforms import host_platform
 from harness.project import find_project, read_pins, read_source, script_needs
 
 FILES = "https://a.test/conda-forge/linux-64"
@@ -272,3 +273,45 @@ def test_what_pip_reads_in_a_line_is_read(root, write, monkeypatch, line):
 def test_a_freeze_from_conda_without_a_version_says_what_to_do(root, write):
     write("requirements.txt", "scikit-learn @ file:///gone/scikit-learn_1698225128376/work")
     assert "pip list --format=freeze" in pins_of(root).notes[0]
+
+
+def test_a_build_label_is_dropped_unless_the_name_may_be_a_strangers(root, write):
+    write("requirements.txt", "scikit-learn==1.5.2\ntorch==2.5.1+cpu\nour-tool==1.0+corp\n")
+    pins = pins_of(root)
+    assert pins.exact == {"torch": "2.5.1", "our-tool": "1.0+corp"}
+    assert "+cpu of torch" in pins.notes[0]
+
+
+def test_an_inline_table_may_span_lines(root, write):
+    write("pyproject.toml", 'project = {\n  dependencies = ["scikit-learn==1.5.2"],\n}\n')
+    assert pins_of(root).scikit_learn == "1.5.2"
+
+
+def test_a_bare_version_in_a_pipfile_is_a_pin(root, write):
+    write("Pipfile", '[packages]\nscikit-learn = "1.5.2"\nmatplotlib = "3.*"\n')
+    pins = pins_of(root)
+    assert (pins.scikit_learn, pins.declared["matplotlib"]) == ("1.5.2", "matplotlib==3.*")
+
+
+def test_a_pixi_lock_may_name_its_platforms_and_hold_source_packages(root, write):
+    write(
+        "pixi.lock",
+        f"""
+        version: 7
+        platforms:
+        - {{name: p1, subdir: win-32}}
+        - {{name: p2, subdir: {host_platform()}}}
+        environments:
+          default:
+            packages:
+              p1:
+              - conda: https://example.invalid/win-32/scikit-learn-1.3.2-py311_0.conda
+              p2:
+              - conda: https://example.invalid/any/scikit-learn-1.5.2-py311_0.conda
+              - conda: ./tool
+              - conda_source: other[38d076cf] @ .
+        packages: []
+        """,
+    )
+    pins = pins_of(root)
+    assert (pins.scikit_learn, pins.notes) == ("1.5.2", ())

@@ -246,3 +246,15 @@ def test_from_clutter_comes_what_the_code_names(root, write, scratch, monkeypatc
     views = Views(root, scratch, scripts=[script], arguments=["--input=given.csv"])
     with views.lease() as view:
         assert set(os.listdir(view.path)) == set(os.listdir(root)) - {"film.mkv", "other"}
+
+
+def test_a_dvc_project_stays_one_without_its_own_settings(root, write, scratch):
+    write(".dvc/config", "[remote]\npassword = secret\n")
+    write(".dvc/config.local", "password = secret\n")
+    views = Views(root, scratch)
+    for _ in range(2):
+        with views.lease() as view:
+            (config,) = (view.path / ".dvc").iterdir()
+            assert "no_scm = true" in config.read_text()
+            assert "secret" not in config.read_text()
+    views.close()

@@ -21,6 +21,7 @@ _BASIC = ("pandas", "matplotlib", "pyyaml", "setuptools")
 _ALL = ("pandas", "matplotlib", "xgboost", "lightgbm", "imbalanced-learn", "seaborn", "statsmodels")
 OLD = {"1.5.2": _ALL, "1.2.2": _ALL, "1.0.2": _ALL, "0.21.3": _ALL, "0.19.2": _BASIC}
 EXAMPLES = by_example()
+EDGES = {edge: recipe for recipe in load_catalogue().recipe for edge in recipe.edges}
 MOST_EDITS = 6  # each is a run of the user's script
 
 
@@ -122,6 +123,34 @@ def test_an_error_sets_off_few_edits(example, answers):
     told = answers[TARGET][script].get("error", "")
     tried = [each for each in load_catalogue().recipe if each.is_for_error(told, "")]
     assert len({edited for each in tried for edited in rewritten(script, each)}) <= MOST_EDITS
+
+
+@pytest.fixture(scope="module")
+def edge_answers(environments, tmp_path_factory):
+    scripts = {script_of(edge): False for edge in EDGES}
+    edited = {
+        each: False for e, recipe in EDGES.items() for each in rewritten(script_of(e), recipe)
+    }
+    return {
+        release: evaluated(
+            environments[release],
+            edited if release == TARGET else scripts,
+            tmp_path_factory.mktemp("edges"),
+        )
+        for release in ("0.21.3", "1.0.2", TARGET)
+    }
+
+
+@pytest.mark.parametrize("edge", EDGES)
+def test_on_an_edge_case_the_edit_gives_the_old_value_or_raises_as_it_did(edge, edge_answers):
+    script = script_of(edge)
+    (edited,) = rewritten(script, EDGES[edge])
+    new = edge_answers[TARGET][edited]
+    olds = [edge_answers[release][script] for release in ("0.21.3", "1.0.2")]
+    if values := [old["value"] for old in olds if "value" in old]:
+        assert any(gives(new, value) for value in values), (olds, new)
+    else:
+        assert new.get("error", "").partition(":")[0] == olds[-1]["error"].partition(":")[0]
 
 
 def test_every_new_home_exists(environments, tmp_path):

@@ -38,7 +38,7 @@ def run(release, status="ok", values=None, **fields):
     }
     if status == "error":
         fields.setdefault("error", Failure("TypeError", "no penalty", "Traceback: no penalty"))
-    packages = {"scikit-learn": release, "numpy": "1.17.0"}
+    packages = {"scikit-learn": release.partition("+")[0], "numpy": "1.17.0"}
     return Run(
         release=release,
         status=status,

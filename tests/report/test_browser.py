@@ -229,3 +229,48 @@ def test_dark_narrow_and_print(visit):
     expect(body).to_have_css("background-color", "rgb(255, 255, 255)")
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     expect(page.locator(".finding:not([open])")).to_have_count(0)
+
+
+def test_labels_in_pictures_keep_their_size_on_a_phone(visit):
+    page = visit(story())
+    page.set_viewport_size({"width": 390, "height": 800})
+    scales = page.locator("svg:visible").evaluate_all(
+        "all => all.map(svg => svg.getBoundingClientRect().width / svg.viewBox.baseVal.width)"
+    )
+    assert min(scales) > 0.99
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_focus_follows_a_link_and_chosen_releases_stay_in_the_address(visit):
+    page = visit(story())
+    page.get_by_role("link", name="Read the finding").first.click()
+    expect(page.locator(".finding.changed > summary")).to_be_focused()
+    page.locator("#to").select_option("1.9.1")
+    page.get_by_role("link", name="Two releases").click()
+    expect(page.locator("#between")).to_be_focused()
+    assert page.url.endswith("#between/0.20.4/1.9.1")
+
+
+def test_on_paper_the_patch_follows_the_findings(visit):
+    page = visit(detour())
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    expect(page.locator("#findings + #patch")).to_have_count(1)
+    page.evaluate("dispatchEvent(new Event('afterprint'))")
+    expect(page.locator("#target > #patch")).to_have_count(1)
+
+
+def test_against_a_run_that_failed_the_values_that_it_lacks_are_only_counted(visit):
+    page = visit(story(), "#cell/train/1.10.0/1.9.1")
+    expect(page.locator("dialog")).to_contain_text("6 stored for one release only")
+    expect(page.locator("dialog .differs").first).to_contain_text("no penalty")
+    expect(page.locator("dialog")).not_to_contain_text("not stored")
+
+
+def test_a_long_error_is_no_heading_and_backticks_become_code(visit):
+    made = story()
+    made.notes = ["Run `harness check <b>` next."]
+    made.scenarios[0].runs[-1].error.message = "assert " + "left == right, " * 40
+    page = visit(made)
+    assert len(page.locator(".finding.broken > summary").inner_text()) < 250
+    expect(page.locator(".finding.broken > pre")).to_contain_text("left == right, " * 39)
+    expect(page.locator("#verdict code")).to_have_text("harness check <b>")

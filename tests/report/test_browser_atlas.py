@@ -86,6 +86,12 @@ def test_no_pair_of_the_committed_atlas_is_called_the_same_across_a_change(visit
             and stored.order(change.new) <= stored.order(new)
             for change in each.changes
         )
+        and not any(
+            stored.order(old) <= stored.order(earlier)
+            and stored.order(change.new) <= stored.order(new)
+            for change in each.changes
+            for earlier in change.returns_to
+        )
     ]
     assert len(pairs) > 3000
     page = visit(write_results(stored, tmp_path), "#cell/kmeans/1.3.2/1.10.0")
@@ -96,6 +102,22 @@ def test_no_pair_of_the_committed_atlas_is_called_the_same_across_a_change(visit
             between(named.get(name), positionOf(a), positionOf(b)).kind);
     }"""
     assert set(page.evaluate(ask, pairs)) <= {"changed", "unknown"}
+
+
+@pytest.mark.parametrize(
+    ("pair", "answer"),
+    [
+        ("1.2.2/1.4.2", "The results are the same"),
+        ("1.3.2/1.10.0", "The results are the same"),
+        ("1.3.2/1.4.2", "1 change"),
+        ("1.2.2/1.10.0", "1 change"),
+    ],
+)
+def test_two_changes_that_cancel_are_none(visit, pair, answer):
+    swinging = scored("train", dict(zip(RELEASES, [0.5, 0.9, 0.5, 0.9, 0.9], strict=True)))
+    swinging.changes[1].returns_to, swinging.changes[2].returns_to = ["1.2.2"], ["1.3.2"]
+    page = visit(document(swinging), f"#cell/train/{pair}")
+    expect(page.locator("#answer")).to_contain_text(answer)
 
 
 def test_two_releases_list_all_that_changes_between_them(visit):

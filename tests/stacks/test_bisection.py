@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from harness.explain.packages.bisection import boundary, smallest_set
+from harness.explain.bisection import boundary, smallest_set
 
 
 @pytest.mark.parametrize("culprit", range(40))

@@ -110,25 +110,31 @@ def test_an_edit_that_suits_the_target_is_not_judged_on_the_baseline(tmp_path):
     assert not {"code", "default"} & {cause["kind"] for cause in causes(result)}
 
 
-def test_the_old_side_has_the_old_modules_and_settings_and_todays_data(tmp_path):
+def test_the_old_side_has_the_old_modules_settings_and_data(tmp_path):
     code = """
-        import json, helper
+        import glob, json, helper
         from harness import record
 
         record("total", helper.STEP * json.load(open("config.json"))["scale"])
-        record("data", open("rows.csv").read())
+        record("data", "".join(open(name).read() for name in sorted(glob.glob("*.csv"))))
         """
     files = {"train.py": code, "helper.py": "STEP = 1", "config.json": '{"scale": 2}'}
     commit(tmp_path, files | {"rows.csv": "old", "requirements.txt": pins(scikit_learn="1.3.2")})
     write(tmp_path, "rows.csv", "new")
+    assert verified(against_main(tmp_path, 1)) == [("code", "rows.csv")]
+    write(tmp_path, "rows.csv", "old")
+    write(tmp_path, "more.csv", "added")
+    git(tmp_path, "add", "more.csv")
+    assert verified(against_main(tmp_path, 1)) == [("code", "more.csv")]
+    git(tmp_path, "rm", "-qf", "more.csv")
     assert "no version changed" in against_main(tmp_path, 0).stdout
 
     (tmp_path / "helper.py").unlink()
     write(tmp_path, "helper/__init__.py", "STEP = 3")
     result = check(tmp_path, "train.py", "--base", "main", status=1)
     assert [run["values"] for run in result.scenario["runs"]] == [
-        {"total": 2, "data": "new"},
-        {"total": 6, "data": "new"},
+        {"total": 2, "data": "old"},
+        {"total": 6, "data": "old"},
     ]
 
     write(tmp_path, "helper/__init__.py", "STEP = 1")

@@ -1,4 +1,7 @@
-"""What release 0.1.0 stored opens whole. The files in `released` were made by that release."""
+"""What release 0.1.0 stored opens whole. The files in `released` were made by that release.
+
+`accepted-with-sizes.toml` was made by 47d2262, and `harness-accepted.toml` is what 4e56a54 makes.
+"""
 
 import json
 import shutil
@@ -30,11 +33,22 @@ def test_results_open_whole(tmp_path, name):
     assert "SVC.gamma" in (result.out / "report.md").read_text(encoding="utf-8")
 
 
-def test_an_acceptance_still_holds_and_covers_no_more(tmp_path):
+@pytest.mark.parametrize("name", ["harness-accepted.toml", "accepted-with-sizes.toml"])
+def test_an_acceptance_still_holds_and_covers_no_more(tmp_path, name):
     project = shutil.copytree(RELEASED, tmp_path / "project")
-    result = check(project, "train.py", "-r", "0.22.0", status=0)
-    assert outcomes(result) == {"train": "accepted"}
 
+    def outcome(status):
+        return outcomes(
+            check(project, "train.py", "-r", "0.22.0", "--accepted", name, status=status)
+        )
+
+    assert outcome(0) == {"train": "accepted"}
+
+    file, stored = project / name, (project / name).read_text()
+    file.write_text(stored.replace("0.4 to 0.7", "0.7 to 0.4"))  # as if a loss had been accepted
+    assert outcome(1) == {"train": "changed"}
+
+    file.write_text(stored)
     script = project / "train.py"
     script.write_text(script.read_text().replace("::9", "::2"))
-    assert outcomes(check(project, "train.py", "-r", "0.22.0", status=1)) == {"train": "changed"}
+    assert outcome(1) == {"train": "changed"}

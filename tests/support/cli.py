@@ -8,6 +8,8 @@ import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
+from tests.support.forking import can_fork, run_forked
+
 REPOSITORY = Path(__file__).resolve().parents[2]
 CASES = REPOSITORY / "tests" / "cases"
 
@@ -38,13 +40,13 @@ def command(*arguments):
 
 def harness(*arguments, cwd, status=0, env=None):
     """Run the command in `cwd`, and check its exit status and that it showed no traceback."""
-    done = subprocess.run(
-        command(*arguments),
-        cwd=cwd,
-        env=os.environ | {"COLUMNS": "200"} | (env or {}),
-        capture_output=True,
-        encoding="utf-8",
-    )
+    variables = os.environ | {"COLUMNS": "200"} | (env or {})
+    if env is None and can_fork(variables):
+        done = run_forked(arguments, cwd, variables)
+    else:
+        done = subprocess.run(
+            command(*arguments), cwd=cwd, env=variables, capture_output=True, encoding="utf-8"
+        )
     assert "Traceback (most recent call last)" not in done.stderr, done.stderr
     assert status is None or done.returncode == status, done.stdout + done.stderr
     return Result(done.returncode, done.stdout, done.stderr, Path(cwd) / "results")

@@ -130,6 +130,9 @@ class Index:
         self._server.index = self
         self._server.handle_error = lambda *_: None  # clients hang up on purpose here
 
+    def dates(self, file):
+        return self.upload_times and file.uploaded
+
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
         return self
@@ -221,7 +224,7 @@ def _page(index, project):
             "url": f"/files/{quote(name)}",
             "hashes": {"sha256": hashlib.sha256(file.content).hexdigest()} if index.hashes else {},
             "yanked": file.yanked,
-            **({"upload-time": f"{file.uploaded}T12:00:00Z"} if index.upload_times else {}),
+            **({"upload-time": f"{file.uploaded}T12:00:00Z"} if index.dates(file) else {}),
         }
         for name, file in index.files.items()
         if file.project == project

@@ -58,16 +58,23 @@ PORTABLE = {
         "from sklearn.model_selection import cross_val_score\n"
         "from sklearn.naive_bayes import MultinomialNB\n"
         "print(cross_val_score(MultinomialNB(), X, y, cv=4))",
-        'cv=load_saved("saved_folds_',
+        'cv=SavedFolds("saved_folds_',
     ),
     "own_folds": (
         "from sklearn.model_selection import StratifiedKFold\n"
         "print([int(test.sum()) for _, test in StratifiedKFold(4).split(X, y)])",
-        'in load_saved("saved_folds_',
+        'in SavedFolds("saved_folds_',
     ),
     "houses": (
         "from sklearn.datasets import load_boston\nprint(load_boston().data.mean())",
         'load_saved("saved_boston_',
+    ),
+    "subclassed": (
+        "import pickle\nfrom sklearn.ensemble import AdaBoostClassifier\n"
+        "model = AdaBoostClassifier(n_estimators=3, random_state=0).fit(X[::2, :3], y[::2] > 0)\n"
+        "print(model.score(X[:, :3], y > 0))\n"
+        "with open('model.pkl', 'wb') as file:\n    pickle.dump(model, file)",
+        "from old_behaviour import RealAdaBoostClassifier",
     ),
     "shared_a": ("from zoo import make\nprint(make().fit(X, y).score(X[::2] + 1, y[::2]))", None),
     "shared_b": ("import zoo\nprint(zoo.make().fit(X[::2], y[::2]).score(X, y))", None),
@@ -89,7 +96,7 @@ def project(tmp_path_factory):
 @pytest.fixture(scope="module")
 def upgraded(project):
     scripts = [f"{name}.py" for name in PORTABLE]
-    flags = ["-r", "1.10.0", "--write", "--include-data"]
+    flags = ["-r", "1.10.0", "--write", "--exact", "--include-data"]
     return harness("upgrade", *scripts, *flags, cwd=project, status=None)
 
 
@@ -106,8 +113,11 @@ def test_the_edits_give_the_old_output(project, upgraded, name):
 
 def test_the_outcome_is_told(upgraded):
     assert upgraded.status == 0
-    assert "  scikit-learn==1.10.0\n" in upgraded.stdout
-    assert "move your pins to scikit-learn==1.10.0.\n" in upgraded.stdout
+    assert "\nscikit-learn==1.10.0\n" in (upgraded.out / "target-requirements.txt").read_text()
+    assert "Moved in requirements.txt: scikit-learn ==1.10.0." in upgraded.stdout
+    page = (upgraded.out / "report.html").read_text(encoding="utf-8")
+    assert "Moved in requirements.txt: scikit-learn ==1.10.0." in page
+    assert "Wrote " in page
     assert "gaps, with 1 edit, runs on 1.10.0 and gives the results of 0.21.3" in upgraded.stdout
     assert "A later release will undo the edit at three_classes.py:6" in upgraded.stdout
 
@@ -125,6 +135,29 @@ def test_what_was_written_runs_by_itself(project, upgraded, tmp_path):
     assert [each["runs"][0]["output"] for each in again.document["scenarios"]] == [
         before[each["name"]] for each in again.document["scenarios"]
     ]
+
+
+def test_saved_folds_refuse_other_rows(project, upgraded, tmp_path):
+    copy = shutil.copytree(project, tmp_path / "copy", ignore=shutil.ignore_patterns("results"))
+    (copy / "requirements.txt").unlink()
+    code = (copy / "folds.py").read_text().replace("X, y, cv", "[*X, *X], [*y, *y], cv")
+    write(copy, "folds.py", code)
+    again = harness("run", "folds.py", "-r", "1.10.0", "--include-data", cwd=copy, status=None)
+    assert (
+        "folds of 178 rows, and the data has 356" in again.scenario["runs"][0]["error"]["message"]
+    )
+
+
+def test_a_saved_model_of_an_added_class_loads_in_another_program(project, upgraded, tmp_path):
+    assert "class RealAdaBoostClassifier" in (project / "old_behaviour.py").read_text()
+    assert "The edits define RealAdaBoostClassifier in old_behaviour.py" in upgraded.stdout
+    assert "does not load" not in upgraded.stdout
+    copy = shutil.copytree(project, tmp_path / "copy", ignore=shutil.ignore_patterns("results"))
+    (copy / "requirements.txt").unlink()
+    write(copy, "serve.py", "import pickle\nprint(pickle.load(open('model.pkl', 'rb')).classes_)")
+    both = "python subclassed.py && python serve.py"
+    again = harness("run", "--command", both, "-r", "1.10.0", "--include-data", cwd=copy)
+    assert again.scenario["runs"][0]["output"].endswith("[False  True]\n")
 
 
 def test_an_error_without_a_fix_hides_nothing_and_nothing_is_written_unasked(tmp_path):

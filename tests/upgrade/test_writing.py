@@ -1,6 +1,8 @@
 """`--write` changes all of the files or none, and never one that someone else has changed."""
 
 import os
+import signal
+from pathlib import Path
 
 import pytest
 
@@ -43,3 +45,37 @@ def test_a_link_out_of_the_project_is_not_followed(root):
     with pytest.raises(WorkError, match="outside the project"):
         Originals(root, ["link.py"]).write({"link.py": "new\n"})
     assert outside.read_text() == "old\n"
+
+
+def before_replacing(monkeypatch, name, action):
+    replace = Path.replace
+
+    def watched(source, target):
+        if target.name == name:
+            action()
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", watched)
+
+
+def contents(root):
+    return {file.name: file.read_text() for file in root.iterdir()}
+
+
+def test_ctrl_c_waits_until_all_files_are_written(root, monkeypatch):
+    before_replacing(monkeypatch, "b.py", lambda: signal.raise_signal(signal.SIGINT))
+    edits = dict.fromkeys(contents(root), "new\n")
+    with pytest.raises(KeyboardInterrupt):
+        Originals(root, edits).write(dict(sorted(edits.items())))
+    assert contents(root) == edits
+
+
+def test_a_file_that_cannot_be_replaced_brings_the_others_back(root, monkeypatch):
+    def refuse():
+        raise PermissionError("in use")
+
+    before_replacing(monkeypatch, "b.py", refuse)
+    before = contents(root)
+    with pytest.raises(WorkError, match="in use"):
+        Originals(root, before).write(dict.fromkeys(["a.py", "added.py", "b.py"], "new\n"))
+    assert contents(root) == before

@@ -3,7 +3,7 @@
 import pytest
 from packaging.version import Version
 
-from harness.explain.upstream.changelog import Entry, entries_between
+from harness.explain.upstream.changelog import ChangelogEntry, entries_between
 
 PAGES = """\
 ============
@@ -87,10 +87,10 @@ def test_a_release_without_a_section_is_unknown_and_not_empty():
 def test_an_entry_knows_where_it_stands():
     notice, entry, inner, _ = between("7.0", "7.1.0")
     assert (notice.changes_models, notice.text) == (True, "cluster.Blob")
-    assert (entry.module, entry.is_fix) == ("cluster", True)
+    assert (entry.changes_models, entry.is_fix) == (False, True)
     assert entry.text == "Blob no longer drops the last row."
     assert inner.text == "Many things in cluster.Heap: It counts right."
-    assert inner.references == ["cluster.Heap"]
+    assert inner.names == {"cluster", "Heap"}
 
 
 @pytest.mark.parametrize(
@@ -103,7 +103,7 @@ def test_an_entry_knows_where_it_stands():
     ],
 )
 def test_only_an_entrys_own_pull_requests_count(source, own):
-    assert Entry(source).pull_requests == own
+    assert ChangelogEntry(source).pull_requests == own
 
 
 @pytest.mark.parametrize(
@@ -111,7 +111,7 @@ def test_only_an_entrys_own_pull_requests_count(source, own):
     [("|Fix| Less.", True), ("|Efficiency| A bug fix is faster.", False), ("Fixed it.", True)],
 )
 def test_a_tag_decides_whether_it_is_a_fix(source, is_fix):
-    assert Entry(source).is_fix is is_fix
+    assert ChangelogEntry(source).is_fix is is_fix
 
 
 def test_a_fix_that_the_old_release_already_had_is_left_out():

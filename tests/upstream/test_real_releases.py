@@ -77,9 +77,10 @@ def at_0_22(tmp_path_factory):
 def test_stratified_folds_get_their_function_and_pull_request(at_0_22):
     upstream = cause_in(at_0_22, "folds")["upstream"]
     assert upstream["function"] == "StratifiedKFold._make_test_folds"
-    assert (upstream["pull_requests"], upstream["is_fix"]) == ([14704], True)
-    assert upstream["changelog"].startswith("Reimplemented model_selection.StratifiedKFold")
-    assert "Likely pull request 14704" in at_0_22.stdout
+    first = upstream["nearest"][0]  # the release has further entries on that class
+    assert first["pull_requests"] == [14704]
+    assert first["changelog"].startswith("Reimplemented model_selection.StratifiedKFold")
+    assert "pull request 14704" in at_0_22.stdout
 
 
 def test_a_call_that_ignores_its_seed_is_not_reseeded(at_0_22):
@@ -141,7 +142,7 @@ def test_entries_that_fit_alike_are_only_candidates_everywhere(tmp_path):
     assert [each["pull_requests"] for each in upstream["nearest"]] == [[101], [102]]
     assert upstream.keys().isdisjoint({"pull_requests", "changelog", "is_fix"})
     reports = [(result.out / f"report.{kind}").read_text("utf-8") for kind in ("md", "html")]
-    assert all("Not chosen, pull request 102" in text for text in (result.stdout, *reports))
+    assert all("Maybe pull request 102" in text for text in (result.stdout, *reports))
     assert all("/pull/102" in text for text in reports)
 
 
@@ -158,4 +159,5 @@ def test_other_kinds_of_result_get_their_entry(tmp_path, releases, shown, functi
     write(tmp_path, "shown.py", RANDOM_DATA + shown)
     result = harness("run", "shown.py", "-r", releases, "--seeds", "0", cwd=tmp_path)
     upstream = cause_in(result, "shown")["upstream"]
-    assert (upstream["function"], upstream["pull_requests"]) == (function, [number])
+    shown = [each["pull_requests"] for each in upstream.get("nearest", [upstream])]
+    assert upstream["function"] == function and [number] in shown

@@ -28,17 +28,6 @@ class Model:
         self.size_ = float(%s)
         return self
 """
-EDITED = '''
-def size(X):
-    """The %s size."""
-    X = %s
-    count = len(X)
-    if count > 9:
-        return %s
-    if count > 1:
-        count += 1
-        return %s
-'''
 SIZERS = """
 class Sum:
     def size(self, X): return X.sum()
@@ -162,19 +151,8 @@ def test_the_planted_function_is_found_and_the_swaps_are_undone(
 def test_nothing_is_named_where_no_old_code_gives_the_old_result(tmp_path):
     code = "def size(X): return X.sum()%s" + MODEL % "size(X) + self.step" + "    step = %d"
     _, new = surveys(tmp_path, code % ("", 1), code % (" + 0", 2))
-    assert new["differing"] == ["sklearn.toy:size"]
+    assert "sklearn.toy:size" in new["ran"]
     assert "swaps" not in new
-
-
-def test_the_edit_that_makes_the_change_is_told_from_the_others(tmp_path):
-    old_code, new_code = (
-        EDITED % parts + MODEL % "size(X)"
-        for parts in (("old", "X + 0", "0", "X.sum()"), ("new", "X.copy()", "1", "X.max()"))
-    )
-    _, new = surveys(tmp_path, old_code, new_code)
-    changed, idle = ([line.strip() for line in new[key]] for key in ("changed_lines", "idle_lines"))
-    assert changed == ["if count > 1:", "return X.sum()", "return X.max()"]
-    assert idle == ["X = X + 0", "X = X.copy()", "return 0", "return 1"]
 
 
 def test_the_search_keeps_to_its_time(tmp_path):

@@ -49,13 +49,13 @@ def test_an_entry_is_shown_as_likely():
     assert pull_request_links(upstream)[0][1].endswith("/pull/123")
 
 
-def test_the_nearest_entries_are_shown_as_not_chosen():
+def test_the_nearest_entries_are_shown_as_candidates():
     nearest = [NearEntry([123], "It was mended."), NearEntry([], "It differs.")]
     upstream = Upstream(mention="unclear", nearest=nearest)
     assert upstream_lines(upstream, None) == [
-        ("Changelog", "No entry clearly fits this change."),
-        ("Candidate", 'Not chosen, pull request 123: "It was mended."'),
-        ("Candidate", 'Not chosen, this entry: "It differs."'),
+        ("Changelog", "No single entry can be tied to this change."),
+        ("Candidate", 'Maybe pull request 123: "It was mended."'),
+        ("Candidate", 'Maybe this entry: "It differs."'),
     ]
     ((name, address),) = pull_request_links(upstream)
     assert name == "Candidate 123" and address.endswith("/pull/123")

@@ -35,6 +35,26 @@ HARMLESS = {
     "pixels": "import matplotlib.pyplot as plt\nplt.plot(model.theta_[0]); plt.savefig('a.png')",
     "display": "import matplotlib\nfrom sklearn.metrics import ConfusionMatrixDisplay as Shown\n"
     "Shown.from_estimator(model, wine.data, wine.target).figure_.savefig('a.png')",
+    "kinds_of_plot": """
+import matplotlib.pyplot as plt, pandas as pd
+a, b = wine.data[:20, 0], wine.data[:20, 1]
+for draw in (
+    lambda: (plt.hist(a), plt.axvline(13, ls="--"), plt.annotate("x", (13, 1)), plt.legend("a")),
+    lambda: (plt.scatter(a, b, c=b), plt.colorbar(), plt.scatter(b, a, marker="x", alpha=0.5)),
+    lambda: (plt.boxplot([a, b]), plt.violinplot(a), plt.errorbar([1], [2], [1], capsize=3)),
+    lambda: (plt.imshow(wine.data), plt.pcolormesh(wine.data), plt.fill_between([1, 2], [3, 4])),
+    lambda: (plt.contourf(wine.data), plt.contour(wine.data, levels=[9]), plt.stem(a)),
+    lambda: (plt.pie(a, autopct="%d"), plt.hlines([1, 2], 0, 1), plt.step(a, b)),
+    lambda: (pd.Series(a).plot.bar(), pd.DataFrame({"a": a}).plot(), pd.Series(a).hist()),
+):
+    draw(); plt.show(); plt.close("all")
+""",
+    "types_and_counts": "import pandas as pd\ntable = pd.DataFrame({'kind': ['a', 'b', 'b']})\n"
+    "kinds, counts = table.dtypes, table.kind.value_counts()\n"
+    "print(kinds, counts, f'{table.kind.unique()} {list(counts.values)} {table.columns}')",
+    "saved_pipeline": "import joblib\nfrom sklearn.pipeline import make_pipeline\n"
+    "steps = make_pipeline(StandardScaler(), GaussianNB()).fit(wine.data, wine.target)\n"
+    "print(steps); joblib.dump(steps, 'a.pkl')",
     "large_array": "rows = np.random.RandomState(0).lognormal(size=(330000, 13))\n"
     "PowerTransformer().fit(rows[:2000]).transform(rows)",
 }

@@ -25,6 +25,7 @@ def inertia(clusters=12):
 
 """
 CHANGED = {
+    "unseeded": "KMeans(12, random_state=0).fit(X[np.random.default_rng().permutation(300)[:200]])",
     "dies_inside_try": """
 try:
     BaggingClassifier(random_state=0).fit(X, y).base_estimator_
@@ -69,7 +70,6 @@ print(joblib.load(path).inertia_)
 """,
 }
 UNSEEN = {
-    "unseeded": "KMeans(12, random_state=0).fit(X[np.random.default_rng().permutation(300)[:200]])",
     "thread_and_record": """
 from harness import record
 

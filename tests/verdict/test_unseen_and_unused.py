@@ -1,5 +1,7 @@
 """No all-clear for what was not seen, and no alarm for what nobody uses. On real releases."""
 
+import re
+
 import pytest
 
 from tests.support.cli import harness, write
@@ -105,7 +107,8 @@ StandardScaler().fit(X)
 np.savetxt(time.strftime("out_%Y%m%d_%H%M%S.csv.gz"), [1, sklearn.__version__ == "1.4.0"])
 """
     (change,) = run(tmp_path, code, "1.3.2,1.4.0", "--no-explain").scenario["changes"]
-    assert [found["name"] for found in change["differences"]] == ["written@out_TIME.csv.gz/1"]
+    (found,) = change["differences"]
+    assert re.fullmatch(r"written@out_\d{8}_\d{6}\.csv\.gz/1", found["name"])
 
 
 def test_descriptions_of_data_are_no_results(tmp_path):

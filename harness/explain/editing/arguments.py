@@ -18,9 +18,14 @@ class CallChange:
     values: Mapping[str, str] = field(default_factory=dict)  # replaced in place, or added
     drop: Collection[str] = ()
     callee: str = ""
+    quote: str = '"'  # for a keyword that becomes a key
 
     def apply(self, source: str) -> str:
-        """Return the changed call, or `source` if the change would make it invalid Python."""
+        """Return the changed call, or `source` if the change would make it invalid Python.
+
+        What a `**` brings is not known, so an added keyword goes under it: `f(**{"a": 1, **more})`.
+        Beside it, the call would raise as soon as `more` held that keyword too.
+        """
         import libcst as cst  # slow to import, and most runs edit nothing
 
         # In brackets, as it may have been: a call can then break its line before a dot.
@@ -46,13 +51,23 @@ class CallChange:
             if _keyword(argument) in self.rename:
                 renamed = cst.Name(self.rename[_keyword(argument)])
                 arguments[index] = argument.with_changes(keyword=renamed)
+        spread = next((each for each in arguments if each.star == "**"), None)
+        entries = ""
         for name, value in self.values.items():
             keywords = [_keyword(argument) for argument in arguments]
             if name in keywords:
                 index = keywords.index(name)
                 arguments[index] = arguments[index].with_changes(value=text(value))
-            else:
+            elif spread is None:
                 arguments.append(cst.Arg(text(value), cst.Name(name), tight))
+            else:
+                entries += f"{self.quote}{name}{self.quote}: {value}, "
+        if spread is not None and entries:
+            own = cst.Module([], default_newline=newline).code_for_node(spread.value)
+            merged = (
+                entries + own[1:-1] if isinstance(spread.value, cst.Dict) else f"{entries}**{own}"
+            )
+            arguments[arguments.index(spread)] = spread.with_changes(value=text(f"{{{merged}}}"))
         arguments = [argument for argument in arguments if _keyword(argument) not in self.drop]
         try:
             changed = _with_arguments(call, arguments)

@@ -1,13 +1,15 @@
 """Apply a rewrite to a scenario's statements, and keep its imports in step."""
 
 import ast
+import builtins
+import functools
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from harness.explain.editing.code import Span, Statement
 from harness.explain.editing.names import MARKED, Import, bindings
-from harness.explain.editing.program import Cell, File, read_file, with_cells
+from harness.explain.editing.program import EditedCell, File, read_file, with_cells
 from harness.records import Place
 from harness.running import Scenario
 
@@ -36,7 +38,7 @@ class InCode:
                 scenario = with_cells(scenario, before, file.cells)
         return scenario
 
-    def _spans(self, file: File, cell: Cell) -> list[Span]:
+    def _spans(self, file: File, cell: EditedCell) -> list[Span]:
         is_everywhere = file.path in self.where
         return [
             span
@@ -70,6 +72,27 @@ class InCode:
         return file if cells == list(file.cells) else File(file.path, cells)
 
 
+def one_by_one(rewrite: Rewrite, statements: Iterable[Statement]) -> list[InCode]:
+    """Return a change for each span of a rewrite, so that a proof can keep only those it needs.
+
+    The last span comes first. Any of them can then be left out without renumbering the others.
+    """
+    return [
+        InCode(functools.partial(_only, rewrite, index), [statement.place])
+        for statement in statements
+        for index in reversed(range(len(_changing(rewrite, statement))))
+    ]
+
+
+def _changing(rewrite: Rewrite, statement: Statement) -> list[Span]:
+    text = statement.code.text
+    return sorted({span for span in rewrite(statement) if text[span[0] : span[1]] != span[2]})
+
+
+def _only(rewrite: Rewrite, index: int, statement: Statement) -> list[Span]:
+    return _changing(rewrite, statement)[index : index + 1]
+
+
 @dataclass(frozen=True)
 class NewFile:
     """A file that the edited code needs."""
@@ -84,6 +107,16 @@ class NewFile:
         return replace(scenario, edits={**scenario.edits, self.path: self.text})
 
 
+def unbound_by(before: Scenario, after: Scenario) -> set[str]:
+    """Return the names that the code still uses, and whose imports an edit took away."""
+    names: set[str] = set()
+    for path, text in after.edits.items():
+        if path.endswith((".py", ".ipynb")) and before.edits.get(path) != text:
+            was, now = read_file(before, path).names, read_file(after, path).names
+            names |= (was.bound.keys() - now.bound.keys() - now.defined) & now.used
+    return names - set(dir(builtins))
+
+
 def _outermost(spans: Sequence[Span]) -> list[Span]:
     chosen: list[Span] = []
     for span in sorted(spans, key=lambda span: (span[0], -span[1])):
@@ -92,7 +125,7 @@ def _outermost(spans: Sequence[Span]) -> list[Span]:
     return chosen
 
 
-def _before_use(cell: Cell, offset: int, text: str) -> Span:
+def _before_use(cell: EditedCell, offset: int, text: str) -> Span:
     """Insert whole lines after the last import that comes before `offset`."""
     code = cell.code
     earlier = [node for node in code.tree.body if code.span(node)[0] <= offset]

@@ -82,8 +82,12 @@ class Code:
 
     def quoted(self, text: str) -> str:
         """Give generated code, which has single quotes, those that this code prefers."""
-        prefers_single = self.text.count("'") > self.text.replace('"""', "").count('"')
-        return text if prefers_single or '"' in text else text.replace("'", '"')
+        return text if '"' in text else text.replace("'", self.quote)
+
+    @property
+    def quote(self) -> str:
+        """The quotation mark that the code prefers."""
+        return "'" if self.text.count("'") > self.text.replace('"""', "").count('"') else '"'
 
 
 @functools.lru_cache(maxsize=4096)

@@ -1,5 +1,6 @@
 """Change a key or a value in a YAML, JSON, TOML or INI file, and nothing else of its text."""
 
+import functools
 import json
 import os
 import re
@@ -16,6 +17,7 @@ from harness.running import Scenario
 _SUFFIXES = (".yaml", ".yml", ".json", ".toml", ".ini", ".cfg")
 _LARGEST_FILE = 200_000  # bytes; a larger one is data
 _MOST_FOLDERS = 500
+_HIDDEN = "\ue002"  # a character for private use, which makes a key another
 # A value: a list in brackets, a list of dashes on the next lines, a string, or a bare word.
 _VALUE = r"""\[[^\]]*\]|(?:[ \t]*(?:#.*)?\r?\n[ \t]*- [^\r\n]*)+|"[^"\n]*"|'[^'\n]*'|[\w.+-]+"""
 
@@ -59,9 +61,29 @@ def files_with_key(scenario: Scenario, key: str) -> list[str]:
     return sorted(found, key=lambda path: path.count("/"))
 
 
+def one_by_one(
+    scenario: Scenario, path: str, key: str, change: Callable[[str], str]
+) -> list[InText]:
+    """Return a change for each entry with this key, the last first.
+
+    Two sections may have a key of one name, and only a run can tell which of them is at fault.
+    """
+    count = len(_key(key).findall(text_of(scenario, path)))
+    return [InText(path, functools.partial(_only, key, index, change)) for index in range(count)][
+        ::-1
+    ]
+
+
+def _only(key: str, index: int, change: Callable[[str], str], text: str) -> str:
+    """Hide the other entries' keys while the change is made."""
+    for number, found in reversed(list(enumerate(_key(key).finditer(text)))):
+        if number != index:
+            text = text[: found.end()] + _HIDDEN + text[found.end() :]
+    return change(text).replace(_HIDDEN, "")
+
+
 def rename_key(old: str, new: str) -> Callable[[str], str]:
-    key = re.compile(rf"""(?<![\w-])(?:\w+__)?{old}(?:__\w+)?(?=["']?[ \t]*[:=])""")
-    return lambda text: key.sub(lambda found: renamed_key(found[0], old, new), text)
+    return lambda text: _key(old).sub(lambda found: renamed_key(found[0], old, new), text)
 
 
 def respell(key: str, old: Any, new: Any) -> Callable[[str], str]:
@@ -92,6 +114,10 @@ def drop_key(key: str) -> Callable[[str], str]:
         return text
 
     return drop
+
+
+def _key(name: str) -> re.Pattern[str]:
+    return re.compile(rf"""(?<![\w-])(?:\w+__)?{re.escape(name)}(?:__\w+)?(?=["']?[ \t]*[:=])""")
 
 
 def _entry(key: str) -> re.Pattern[str]:

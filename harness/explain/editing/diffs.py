@@ -4,9 +4,8 @@ import difflib
 import io
 
 from harness.explain.editing.program import text_of
+from harness.records.diffs import NO_FILE
 from harness.running import Scenario
-
-NO_FILE = "/dev/null"
 
 
 def unified_diff(original: Scenario, edited: Scenario) -> str:

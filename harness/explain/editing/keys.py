@@ -45,10 +45,11 @@ class RenameKey:
 
     old: str
     new: str
+    with_readers: bool = True
 
     def __call__(self, statement: Statement) -> Iterator[Span]:
         keys = {node: key for node, key, _ in entries(statement)}
-        for node in statement.nodes:
+        for node in statement.nodes if self.with_readers else ():
             read: list[ast.expr] = []
             if isinstance(node, ast.Subscript):
                 read = getattr(node.slice, "elts", [node.slice])

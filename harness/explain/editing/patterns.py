@@ -122,8 +122,6 @@ class Pattern:
         added = [name for name in values if name not in named and self.keeps_choices]
         passed = {*names, *(each.arg for each in node.keywords)}
         values = {n: value for n, value in values.items() if n not in added or n not in passed}
-        spread = next((each.value for each in node.keywords if each.arg is None), None)
-        beneath = {n: values.pop(n) for n in added if n in values} if spread else {}
         before, after = ([a for a in c.args if not is_rest(a)] for c in (shape, call))
         is_same = list(map(ast.unparse, before)) == list(map(ast.unparse, after))
         change = CallChange(
@@ -133,14 +131,9 @@ class Pattern:
             values=values,
             drop=drop,
             callee="" if ast.unparse(call.func) == ast.unparse(shape.func) else part(call.func),
+            quote=code.quote,
         )
-        text = change.apply(code.source(node))
-        if spread is None or not beneath:
-            return text
-        # What a `**` brings is not known, so it goes after the added ones and wins.
-        entries = "".join(f"{code.spell(name)}: {value}, " for name, value in beneath.items())
-        head, own, tail = text.rpartition(f"**{code.source(spread)}")
-        return f"{head}**{{{entries}{own}}}{tail}" if own else text
+        return change.apply(code.source(node))
 
 
 def _needs_brackets(put: str, match: Match) -> bool:

@@ -1,6 +1,7 @@
 """A scenario's Python files as they stand after its edits, statement by statement."""
 
 import ast
+import contextlib
 import functools
 import io
 import textwrap
@@ -19,14 +20,14 @@ _LONGEST_STATEMENT = 12  # lines
 
 
 @dataclass(frozen=True)
-class Cell:
+class EditedCell:
     """A notebook's cell, or a whole file."""
 
     number: int | None
     code: Code
     origins: tuple[int, ...]  # for each line, the line that it was before any edit
 
-    def spliced(self, spans: Iterable[Span]) -> "Cell | None":
+    def spliced(self, spans: Iterable[Span]) -> "EditedCell | None":
         """Return the cell with these replacements, or None if the result is no Python."""
         text, origins = self.code.text, list(self.origins)
         for start, end, new in sorted(spans, key=lambda span: span[:2])[::-1]:
@@ -38,22 +39,22 @@ class Cell:
                 origins[first : last + 1] = [kept] * (new.count("\n") + 1)
             text = text[:start] + new + text[end:]
         code = parsed(text)
-        return Cell(self.number, code, tuple(origins)) if code else None
+        return EditedCell(self.number, code, tuple(origins)) if code else None
 
 
 class File:
-    def __init__(self, path: str, cells: Sequence[Cell]) -> None:
+    def __init__(self, path: str, cells: Sequence[EditedCell]) -> None:
         self.path = path
         self.cells = cells
         self.names = Names(cell.code.tree for cell in cells)
 
-    def statements_of(self, cell: Cell) -> list[Statement]:
+    def statements_of(self, cell: EditedCell) -> list[Statement]:
         return [
             Statement(self.place(cell, node), node, cell.code, self.names)
             for node in cell.code.statements
         ]
 
-    def place(self, cell: Cell, node: ast.stmt) -> Place:
+    def place(self, cell: EditedCell, node: ast.stmt) -> Place:
         first = min([node, *getattr(node, "decorator_list", ())], key=lambda each: each.lineno)
         return Place(self.path, cell.origins[first.lineno - 1], cell.number)
 
@@ -87,11 +88,24 @@ def _read_file(
     for cell in read_source(root / path, text).cells:
         if code := parsed(cell.code):
             unedited = tuple(range(1, len(code.lines) + 2))
-            cells.append(Cell(cell.number, code, known.get(f"{path}:{cell.number}", unedited)))
+            cells.append(
+                EditedCell(cell.number, code, known.get(f"{path}:{cell.number}", unedited))
+            )
     return File(path, cells)
 
 
-def with_cells(scenario: Scenario, before: File, cells: Sequence[Cell]) -> Scenario:
+def unparsed(scenario: Scenario, paths: Iterable[str]) -> list[str]:
+    """Return those of the files that hold code which the host's own Python cannot parse."""
+    found = []
+    for path in paths:
+        with contextlib.suppress(OSError, UsageError):
+            cells = read_source(scenario.root / path, text_of(scenario, path)).cells
+            if len(cells) > len(read_file(scenario, path).cells):
+                found.append(path)
+    return found
+
+
+def with_cells(scenario: Scenario, before: File, cells: Sequence[EditedCell]) -> Scenario:
     """Return the scenario with these cells in place of the file's."""
     path, text = before.path, text_of(scenario, before.path)
     origins = dict(scenario.original_lines)
@@ -106,7 +120,7 @@ def with_cells(scenario: Scenario, before: File, cells: Sequence[Cell]) -> Scena
     return replace(scenario, edits={**scenario.edits, path: text}, original_lines=origins)
 
 
-def _carried_over(old: Cell, new: Cell, original: str) -> str:
+def _carried_over(old: EditedCell, new: EditedCell, original: str) -> str:
     """A notebook's own text differs from its code where it has magics, but line for line."""
     if original == old.code.text:
         return new.code.text

@@ -40,22 +40,7 @@ class SetArguments:
         if self.name_from is not None and self.name_from < len(call.args):
             names = ("",) * self.name_from + self.order[self.name_from :]
             change = replace(change, name_positional=names)
-        return None if change == CallChange() else change
-
-
-@dataclass(frozen=True)
-class SetUnderSpread:
-    """Add values to the calls of `subject` so that what a `**` brings still wins."""
-
-    subject: str
-    values: Mapping[str, Any]
-
-    def __call__(self, statement: Statement) -> Iterator[Span]:
-        code = statement.code
-        entries = ", ".join(f"{code.spell(k)}: {code.spell(v)}" for k, v in self.values.items())
-        for call in statement.calls(self.subject):
-            for spread in (each.value for each in call.keywords if each.arg is None):
-                yield code.replace(spread, f"{{{entries}, **{code.source(spread)}}}")
+        return None if change == CallChange() else replace(change, quote=code.quote)
 
 
 @dataclass(frozen=True)

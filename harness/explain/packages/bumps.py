@@ -28,7 +28,7 @@ class Explanation:
     hold_back: HoldBack | None = None
 
 
-class Bumps:
+class BumpSearch:
     """`timeline` has two stacks that differ, with the same code on both."""
 
     def __init__(self, timeline: Timeline, lab: Lab, by_release: ByRelease) -> None:
@@ -68,7 +68,7 @@ class Bumps:
     def _walk_releases(self, found: Explanation) -> None:
         """Go from the old side through scikit-learn's releases, moving only what has to move."""
         old, new = self._old, self._new
-        if new.is_downgrade:
+        if new.is_downgrade or new.release.is_absent:
             return
         axis = Axis(self._timeline.axis.catalogue, own=_with_all_pins(old, self._symptom.old))
         is_alone = self._suspects.needed == [PROJECT] or not self._suspects.bumps
@@ -96,7 +96,7 @@ class Bumps:
         rest.keep(new, self._timeline.outcomes[self._new])
         if rest.run(end).status == "ok" and rest.confirm(end, new):
             self._lab.budget.renew()
-            Bumps(rest, self._lab, self._by_release).explain(found)
+            BumpSearch(rest, self._lab, self._by_release).explain(found)
         return found.causes
 
     def _explain_package(self, name: str, found: Explanation) -> list[Cause]:
@@ -142,7 +142,7 @@ class Bumps:
         environment = setup.environment
         is_new = environment.release == self._new.release.version
         release = self._new.release if is_new else self._old.release
-        if release.version != environment.release:
+        if environment.release not in ("", release.version):
             release = self._timeline.axis.catalogue.exact(environment.release)
         return replace(_with_all_pins(Stack(release), setup), is_crossed=True)
 
@@ -163,6 +163,7 @@ class Bumps:
             python=python,
             kept=_as_pins({name: new.environment.packages[name] for name in others}),
             kept_python=new.environment.minor,
+            day=self._new.day,
         )
         try:
             needs = stack.needs(new.scenario.needs)

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
+from harness.explain.bisection import smallest_set
 from harness.explain.lab import Lab, Setup
-from harness.explain.packages.bisection import smallest_set
+from harness.explain.moves import OldCode
 from harness.explain.packages.results import AnyResult
-from harness.explain.proof import Move, attempt, prove
+from harness.explain.proof import Move, attempt, concluded, prove
 from harness.project import DEPENDENCY_FILES, read_text
 from harness.records import Cause, Place, Run
 from harness.running import Scenario
@@ -71,15 +72,17 @@ def cause_in_edit(symptom: AnyResult, files: Sequence[str], is_shown: bool) -> C
     `is_shown`: what the edit does there is known to be a part of the change.
     """
     then, now = symptom.old.scenario, symptom.new.scenario
-    where = f"on scikit-learn {symptom.new.environment.release}"
-    cause = Cause(kind="code", subject=listing(list(files), 3), verified=is_shown)
+    release = symptom.new.environment.release
+    where = f"on scikit-learn {release}" if release else "with the same packages"
+    cause = Cause(kind="code", subject=listing(list(files), 3))
     cause.summary = f"Your edit changes this: {where}, the code before it gives the old results."
 
     def restores(hunks: list[Hunk]) -> bool:
         return attempt(symptom, [Revert(tuple(hunks))]) == "restored"
 
     needed = smallest_set(_hunks(then, now, files), restores) if then.path == now.path else []
-    if needed and prove(symptom, [Revert(tuple(needed))]):
+    proof = prove(symptom, [Revert(tuple(needed))]) if needed else None
+    if proof:
         first = needed[0]
         cause.subject = cause.file = first.file
         cause.also_at = [hunk.place for hunk in needed[1:]]
@@ -91,8 +94,9 @@ def cause_in_edit(symptom: AnyResult, files: Sequence[str], is_shown: bool) -> C
         if first.lines and first.file.endswith(".py"):
             today = _lines(read_text(now.root / first.file))
             cause.source = "".join(today[slice(*first.lines)]).strip()
+    proof = proof or prove(symptom, [OldCode(symptom.old)])
     cause.experiments = symptom.lab.take_log()
-    return cause
+    return concluded(cause, proof if is_shown else None)
 
 
 def _hunks(then: Scenario, now: Scenario, files: Sequence[str]) -> list[Hunk]:

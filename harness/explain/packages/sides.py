@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from harness.compare import Comparer
 from harness.errors import WorkError
+from harness.explain.bisection import boundary
 from harness.explain.budget import Budget, OutOfTimeError
 from harness.explain.lab import Lab, Setup, processor_seconds
-from harness.explain.packages.bisection import boundary
-from harness.explain.packages.bumps import Bumps, ByRelease, Explanation
+from harness.explain.packages.bumps import BumpSearch, ByRelease, Explanation
 from harness.explain.packages.edit import cause_in_edit, edited_files
 from harness.explain.packages.results import AnyResult
 from harness.explain.proof import Effect
@@ -66,7 +66,7 @@ class Sides:
         if not files:
             same_code = timeline.along(timeline.axis)
             same_code.outcomes.update(timeline.outcomes)
-            Bumps(same_code, self._lab(same_code), self._by_release).explain(self._found)
+            BumpSearch(same_code, self._lab(same_code), self._by_release).explain(self._found)
             return
         lab = self._lab(timeline)
         sides = (lab.side(timeline.scenario_on(s), timeline.outcomes[s]) for s in (old, new))
@@ -132,7 +132,7 @@ class Sides:
         own.axis = own.axis.asking([start, self._new])
         own.outcomes = {stack: own.outcomes[stack] for stack in own.axis.asked}
         if own.confirm(start, self._new):
-            Bumps(own, self._lab(own), self._by_release).explain(self._found)
+            BumpSearch(own, self._lab(own), self._by_release).explain(self._found)
 
     def _setup(self, code: Scenario, stack: Stack) -> Setup:
         own = self._by_code[code is self._now]

@@ -9,10 +9,10 @@ from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from harness.environments import Environment
+from harness.explain.bisection import boundary, smallest_set
 from harness.explain.lab import Setup
 from harness.explain.moves import SwapPackages
-from harness.explain.packages.bisection import boundary, smallest_set
-from harness.explain.proof import Symptom, attempt, prove
+from harness.explain.proof import Proof, Symptom, attempt, concluded, prove
 from harness.records import Cause
 from harness.releases.release import PROJECT
 from harness.text import listing
@@ -47,6 +47,7 @@ class Suspects:
     needed: list[str] = field(default_factory=list)  # holding these back undoes the symptom
     culprits: list[str] = field(default_factory=list)  # those among them that each move it
     _changes_processor: bool = False
+    _proof: Proof | None = None  # that holding back the needed ones undoes the symptom
 
     def __post_init__(self) -> None:
         self.bumps = bumps_between(self.symptom.old.environment, self.symptom.new.environment)
@@ -56,7 +57,7 @@ class Suspects:
         proof = prove(self.symptom, [SwapPackages(self._old(needed))])
         if proof is None:
             return
-        self.needed = needed
+        self.needed, self._proof = needed, proof
         # Apple Silicon runs old stacks as Intel code, so a swap can change the processor too.
         platforms = {side.environment.platform for side in (proof.setup, self.symptom.new)}
         self._changes_processor = len(platforms) > 1
@@ -69,7 +70,8 @@ class Suspects:
         """Where old versions only run together, one that is less old may run alone, and suffice."""
         for name in (name for name in self.needed if name != PYTHON):
             good = self._last_without_symptom(name)
-            if good and prove(self.symptom, [SwapPackages({name: good})]):
+            if good and (proof := prove(self.symptom, [SwapPackages({name: good})])):
+                self._proof = proof
                 self.bumps[name] = good, self.bumps[name][1]
                 self.needed, self.culprits = [name], [name]
                 return
@@ -132,9 +134,8 @@ class Suspects:
                 f"Either {moves} changed this, or the processor: only one side is emulated on this "
                 "machine. On another system the two can be told apart."
             )
-        return [
-            Cause(kind="dependency", subject=", ".join(names), summary=summary, verified=is_pair)
-        ]
+        cause = Cause(kind="dependency", subject=", ".join(names), summary=summary)
+        return [concluded(cause, self._proof if is_pair else None)]
 
     def cause_of(self, name: str, was: str | None, now: str | None) -> Cause:
         summary = f"The version of {name} changes this, with all else the same."
@@ -148,9 +149,8 @@ class Suspects:
         elif was is None or now is None:
             summary = f"It changes when {name} is {'added' if now else 'removed'}."
         versions = was or "none", now or "none"
-        return Cause(
-            kind="dependency", subject=name, summary=summary, verified=True, versions=versions
-        )
+        cause = Cause(kind="dependency", subject=name, summary=summary, versions=versions)
+        return concluded(cause, self._proof)
 
     def subject_for(self, culprit: str) -> str:
         """Return the culprit, or for one that is gone the package that no longer requires it."""

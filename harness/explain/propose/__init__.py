@@ -1,6 +1,7 @@
 """Guess at moves that might undo a symptom. A bad guess costs a run, and can prove nothing."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
 
 from harness.explain.propose import (
     arguments,
@@ -14,52 +15,80 @@ from harness.explain.propose import (
     readings,
     recipes,
     saved,
+    variables,
 )
 from harness.explain.propose.evidence import Evidence, Proposal
 from harness.explain.raising import Raises
-from harness.explain.symptoms import CallDiffers
+from harness.explain.symptoms import CallDiffers, RecordedSymptom
 
 __all__ = ["Evidence", "Proposal", "last_resorts", "propose"]
 
+Kind = TypeVar("Kind", bound=RecordedSymptom)
+# Every proposer has this signature. Each table has the likeliest and cheapest first, as later ones
+# may need runs of their own to think of anything.
+Proposer = Callable[[Evidence, Kind], Iterator[Proposal]]
+
+_FOR_ERRORS: tuple[Proposer[Raises], ...] = (
+    recipes.for_error,
+    classes.stored_arguments,
+    names.for_error,
+    recipes.for_several_calls,
+    classes.marks_of_fitting,
+    classes.mixins_first,
+    classes.missing_bases,
+    classes.keys_through_wrapper,
+    classes.wrappers_in_error,
+    inputs.respellings,
+    arguments.for_error,
+    classes.wrappers_in_warning,
+    defaults.for_error,
+    options.for_error,
+)
+_FOR_CALLS: tuple[Proposer[CallDiffers], ...] = (
+    classes.mixins_first,
+    classes.missing_bases,
+    defaults.for_call,
+    recipes.for_call,
+)
+_FOR_OWN_CODE: tuple[Proposer[RecordedSymptom], ...] = (
+    variables.attribute_checks,
+    variables.loop_variables,
+    readings.for_leads,
+)
+# Such errors come whatever values the code has, so it need not be run to watch them.
+_OF_SPELLING = ("import", "keyword", "positional")
+# These serve a patch only, as they keep old code or old data in the project.
+_LAST_FOR_ERRORS: tuple[Proposer[Raises], ...] = (
+    saved.old_outputs,
+    recipes.last_resorts,
+    copying.for_error,
+)
+
 
 def propose(evidence: Evidence) -> Iterator[Proposal]:
-    """Yield the likeliest and cheapest first. Later ones may need runs to be thought of."""
     symptom = evidence.symptom
-    if isinstance(symptom, CallDiffers) and evidence.is_cursory:
-        yield from defaults.evident(evidence, symptom)
-        return
-    if isinstance(symptom, Raises):
-        yield from recipes.for_error(evidence, symptom)
-        yield from classes.stored_arguments(evidence, symptom)
-        yield from names.for_error(evidence, symptom)
-        yield from recipes.for_several_calls(evidence, symptom)
-        yield from classes.marks_of_fitting(evidence, symptom)
-        yield from classes.mixins_first(evidence)
-        yield from classes.missing_bases(evidence)
-        yield from classes.wrappers(evidence, symptom, named_by_error=True)
-        yield from inputs.respellings(evidence, symptom)
-        yield from arguments.for_error(evidence, symptom)
-        yield from classes.wrappers(evidence, symptom, named_by_error=False)
-        yield from defaults.for_error(evidence, symptom)
-        yield from options.for_error(evidence, symptom)
+    proposers: Sequence[Proposer[Any]] = [names.announced, *_FOR_OWN_CODE]
+    if isinstance(symptom, Raises) and symptom.breakage.sort in _OF_SPELLING:
+        proposers = _FOR_ERRORS
+    elif isinstance(symptom, Raises):
+        proposers = [*_FOR_ERRORS, *proposers, operands.conversions]
+    elif isinstance(symptom, CallDiffers) and evidence.tries_only_defaults:
+        proposers = [defaults.evident]
     elif isinstance(symptom, CallDiffers):
-        yield from classes.mixins_first(evidence)
-        yield from classes.missing_bases(evidence)
-        yield from defaults.for_call(evidence, symptom)
-        yield from recipes.for_call(evidence, symptom)
-    yield from names.announced(evidence)
-    if not isinstance(symptom, CallDiffers) or evidence.is_users(symptom.call):
-        yield from readings.for_leads(evidence)
-    if isinstance(symptom, Raises):
-        yield from operands.conversions(evidence, symptom)
+        own = _FOR_OWN_CODE if evidence.is_users(symptom.call) else ()
+        proposers = [*_FOR_CALLS, names.announced, *own]
+    for proposer in proposers:
+        yield from proposer(evidence, symptom)
 
 
 def last_resorts(evidence: Evidence) -> Iterator[Proposal]:
-    """Yield edits that serve a patch only, as they keep old code or old data in the project."""
     symptom = evidence.symptom
-    if not evidence.is_porting or (isinstance(symptom, CallDiffers) and evidence.is_cursory):
+    if not evidence.is_porting or (
+        isinstance(symptom, CallDiffers) and evidence.tries_only_defaults
+    ):
         return
-    yield from saved.old_outputs(evidence)
+    proposers: Sequence[Proposer[Any]] = [saved.old_outputs]
     if isinstance(symptom, Raises):
-        yield from recipes.last_resorts(evidence, symptom)
-        yield from copying.for_error(evidence, symptom)
+        proposers = _LAST_FOR_ERRORS
+    for proposer in proposers:
+        yield from proposer(evidence, symptom)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from harness.explain.editing.code import Span, Statement, last_name
 from harness.explain.editing.names import with_libraries
-from harness.explain.tracing import Sight
+from harness.explain.tracing import TracedValue
 
 _MOST_COLUMNS = 12  # that an edit spells out
 # How to get a value of the old type, by the name of that type.
@@ -54,7 +54,7 @@ class Adapter:
                 yield code.replace(node, f"({text})" if is_sole else text)
 
 
-def restoring(old: Sight, new: Sight) -> Iterator[str]:
+def restoring(old: TracedValue, new: TracedValue) -> Iterator[str]:
     """Yield templates that may turn the new value into the old one."""
     if old.columns and new.columns and old.type_name == new.type_name:
         yield from _of_tables(old, new)
@@ -77,7 +77,7 @@ def restoring(old: Sight, new: Sight) -> Iterator[str]:
         yield f"{{}}.astype('{old.dtypes[0]}')"
 
 
-def _of_tables(old: Sight, new: Sight) -> Iterator[str]:
+def _of_tables(old: TracedValue, new: TracedValue) -> Iterator[str]:
     if new.levels > old.levels:
         added = list(range(new.levels - old.levels))
         flattened = f"{{}}.droplevel({added if len(added) > 1 else 0})"

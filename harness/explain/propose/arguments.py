@@ -13,7 +13,7 @@ from harness.explain.editing.rewrites import SetArguments
 from harness.explain.moves import Claim, Edit
 from harness.explain.propose.evidence import Evidence, Proposal
 from harness.explain.propose.sites import Arguments, sites_of
-from harness.explain.propose.values import Values
+from harness.explain.propose.values import RejectedValues
 from harness.explain.raising import Raises
 
 _MOST_OPTIONS = 6
@@ -25,7 +25,7 @@ def for_error(evidence: Evidence, symptom: Raises) -> Iterator[Proposal]:
         if sort == "positional":
             yield from _Keywords(evidence, symptom, site).named_arguments()
         elif site.name:
-            proposer = _Keywords if sort == "keyword" else Values
+            proposer = _Keywords if sort == "keyword" else RejectedValues
             yield from proposer(evidence, symptom, site).proposals()
 
 
@@ -59,21 +59,26 @@ class _Keywords(Arguments):
             return
         files = self.evidence.files
         changes: list[Change] = []
-        paths = configuration.files_with_key(scenario, name)[:1]
         for word, value in values.items():
             changes.append(InCode(Respell(name, word, value, self.site.subject), files))
             changes.append(InCode(Respell(name, word, value, only_keyed=True), files))
-            changes += [
-                configuration.InText(p, configuration.respell(name, word, value)) for p in paths
-            ]
         changes += [
             InCode(self.call(rename={name: other}), files),
             InCode(RenameKey(name, other), files),
         ]
-        changes += [configuration.InText(p, configuration.rename_key(name, other)) for p in paths]
+
+        def converted(text: str) -> str:
+            for word, value in values.items():
+                text = configuration.respell(name, word, value)(text)
+            return configuration.rename_key(name, other)(text)
+
+        parts = [changes]
+        for path in configuration.files_with_key(scenario, name)[:1]:
+            parts += [[each] for each in configuration.one_by_one(scenario, path, name, converted)]
         package = self.evidence.package(self.site.dotted)
         claim = Claim(self.broken.subject, package=package, places=(self.site.place,), drop=(name,))
-        yield [Edit(f"{other} for {name}, with its values", changes, claim, excused=[other])]
+        words = f"{other} for {name}, with its values"
+        yield [Edit(words, part, claim, excused=[other]) for part in parts]
 
     def _renamings(self, sure: bool) -> Iterator[Proposal]:
         site, new = self.site, self.new

@@ -47,6 +47,8 @@ class Recipe(msgspec.Struct, forbid_unknown_fields=True, dict=True):
     kind: CauseKind = "api"
     subject: str = ""
     says: str = ""
+    caveat: str = ""
+    edges: list[str] = []
 
     @functools.cached_property
     def patterns(self) -> list[Pattern]:
@@ -57,6 +59,10 @@ class Recipe(msgspec.Struct, forbid_unknown_fields=True, dict=True):
     def may_fit_anything(self) -> bool:
         """Whether it names neither a library nor a class, as `_x.stack()` fits NumPy's too."""
         return not (names_a_library(self.find) or "_f" in self.where)
+
+    @functools.cached_property
+    def adds_class(self) -> bool:
+        return any(self.helper(pattern).startswith("class ") for pattern in self.patterns)
 
     def names(self, word: str) -> bool:
         """Say whether the pattern spells out that word."""
@@ -88,7 +94,7 @@ class Conversion(msgspec.Struct, forbid_unknown_fields=True):
     values: dict[str, Any]
 
 
-class Catalogue(msgspec.Struct, forbid_unknown_fields=True):
+class Cookbook(msgspec.Struct, forbid_unknown_fields=True):
     recipe: list[Recipe] = []
     homes: dict[str, str] = {}  # dotted names, old to new
     keywords: dict[str, list[str]] = {}  # a parameter's or an attribute's later names
@@ -96,20 +102,20 @@ class Catalogue(msgspec.Struct, forbid_unknown_fields=True):
     conversions: dict[str, Conversion] = {}
 
 
-def load_catalogue() -> Catalogue:
-    return Catalogue() if os.environ.get(OFF_SWITCH) else _everything()
+def load_catalogue() -> Cookbook:
+    return Cookbook() if os.environ.get(OFF_SWITCH) else _everything()
 
 
 @functools.cache
-def _everything() -> Catalogue:
-    whole = Catalogue()
+def _everything() -> Cookbook:
+    whole = Cookbook()
     for path in sorted(_FOLDER.rglob("*.toml")):
         tables = tomllib.loads(path.read_text(encoding="utf-8"))
         package = path.relative_to(_FOLDER).parts[0].removesuffix(".toml")
         shared = {"package": package, "helpers": tables.pop("helpers", {})}
         entries = tables.get("recipe", [])
         tables["recipe"] = [each for entry in entries for each in _spellings(shared | entry)]
-        part = msgspec.convert(tables, Catalogue)
+        part = msgspec.convert(tables, Cookbook)
         whole.recipe += part.recipe
         whole.homes |= part.homes
         whole.conversions |= part.conversions

@@ -15,16 +15,16 @@ from harness.explain.editing.rewrites import SetArguments, Wrap
 from harness.explain.moves import Claim, Edit
 from harness.explain.propose.evidence import Evidence, Proposal
 from harness.explain.raising import Raises
-from harness.explain.symptoms import CallDiffers
+from harness.explain.symptoms import CallDiffers, RecordedSymptom
 from harness.records import Call, Place
 
 _HEADING = re.compile(r"class\s+\w+(\s*(?:\([^()]*\))?)\s*:")
 _ABOUT_KIND = re.compile(r"classifier|regressor|tags|_estimator_type|fitted", re.IGNORECASE)
 
 
-def mixins_first(evidence: Evidence) -> Iterator[Proposal]:
+def mixins_first(evidence: Evidence, symptom: RecordedSymptom) -> Iterator[Proposal]:
     """A mixin that comes after `BaseEstimator` is overridden by it."""
-    if not _may_be_about_own_class(evidence):
+    if not _may_be_about_own_class(evidence, symptom):
         return
     edits = []
     for statement in evidence.statements:
@@ -40,18 +40,23 @@ def mixins_first(evidence: Evidence) -> Iterator[Proposal]:
         yield edits
 
 
-def _may_be_about_own_class(evidence: Evidence) -> bool:
-    symptom = evidence.symptom
+def _may_be_about_own_class(evidence: Evidence, symptom: RecordedSymptom) -> bool:
     if isinstance(symptom, CallDiffers):
         found = symptom.divergence
         family = found.family([found.outermost(symptom.name).name])
         return any(evidence.is_users(found.olds[name]) for name in family)
-    return isinstance(symptom, Raises) and bool(_ABOUT_KIND.search(symptom.breakage.message))
+    if not isinstance(symptom, Raises):
+        return False
+    # A model that is taken for the wrong kind may fail anywhere, in words that do not say so.
+    found, place = symptom.divergence, symptom.failure.place
+    there = (call for call in found.old.calls if found.outermost(call.name).place == place)
+    takes_part = symptom.breakage.sort in ("value", "other") and any(map(evidence.is_users, there))
+    return takes_part or bool(_ABOUT_KIND.search(symptom.breakage.message))
 
 
-def missing_bases(evidence: Evidence) -> Iterator[Proposal]:
+def missing_bases(evidence: Evidence, symptom: RecordedSymptom) -> Iterator[Proposal]:
     """It used to be enough for a model to have the methods, and to name its kind."""
-    if not _may_be_about_own_class(evidence):
+    if not _may_be_about_own_class(evidence, symptom):
         return
     edits = []
     for statement in evidence.statements:
@@ -150,17 +155,29 @@ def _before(statement: Statement, text: str) -> Span:
     return start, start, text + ("; " if indent is None else code.newline + indent)
 
 
-def wrappers(evidence: Evidence, symptom: Raises, named_by_error: bool) -> Iterator[Proposal]:
-    """Wrap the model in a class that the error names, or else the warning."""
+def keys_through_wrapper(evidence: Evidence, symptom: Raises) -> Iterator[Proposal]:
+    """A grid's key has to reach through a wrapper to the model inside it."""
+    broken, model = symptom.breakage, symptom.breakage.call
+    if model and broken.sort == "keyword" and "estimator" in model.given:
+        key = f"estimator__{broken.name}"
+        inward = InCode(RenameKey(broken.name, key), evidence.files)
+        yield [Edit(key, [inward], Claim(broken.subject))]
+
+
+def wrappers_in_error(evidence: Evidence, symptom: Raises) -> Iterator[Proposal]:
+    return _wrappers(evidence, symptom, symptom.breakage.message)
+
+
+def wrappers_in_warning(evidence: Evidence, symptom: Raises) -> Iterator[Proposal]:
+    return _wrappers(evidence, symptom, symptom.breakage.quote)
+
+
+def _wrappers(evidence: Evidence, symptom: Raises, told: str) -> Iterator[Proposal]:
+    """Wrap the model in a class that the text names."""
     broken, model = symptom.breakage, symptom.breakage.call
     if model is None or broken.place is None:
         return
     package = model.api[0].partition(".")[0]
-    if named_by_error and broken.sort == "keyword" and model.subject.startswith("OneVs"):
-        # A grid's key has to reach through a wrapper to the model inside it.
-        inward = InCode(RenameKey(broken.name, f"estimator__{broken.name}"), evidence.files)
-        yield [Edit(f"estimator__{broken.name}", [inward], Claim(broken.subject))]
-    told = broken.message if named_by_error else broken.quote
     named = [word.rpartition(".")[2] for word in identifiers(told)]
     named = [name for name in named if name[0].isupper() and not name.startswith(model.subject)]
     for name, homes in evidence.homes(named, package).items() if named else ():

@@ -4,13 +4,12 @@ import ast
 import builtins
 import importlib.util
 import re
-import symtable
 import textwrap
 from collections.abc import Iterator, Sequence
-from pathlib import PurePosixPath
 
 from harness.explain.editing.changes import Change, InCode, NewFile
 from harness.explain.editing.code import Code, parsed
+from harness.explain.editing.modules import free_names, home_for
 from harness.explain.editing.names import Import, bindings
 from harness.explain.editing.rewrites import Relocate
 from harness.explain.moves import Claim, Edit
@@ -35,7 +34,9 @@ def for_error(evidence: Evidence, symptom: Raises) -> Iterator[Proposal]:
     moved = {name: homes.of_same_name(evidence, name) for name in homes.used(evidence, gone)}
     wanted = {name: name for name, home in moved.items() if not home}
     wanted = wanted if gone else _changed_function(evidence, symptom)
-    folder, changes = PurePosixPath(symptom.new.scenario.path).parent, list[Change]()
+    scenario, place = symptom.new.scenario, symptom.failure.place
+    folder, package = home_for(scenario, place.file if place else scenario.path)
+    changes: list[Change] = []
     for used, old in wanted.items():
         name = old.rpartition(".")[2]
         if name.startswith(("load_", "fetch_")) or not evidence.package(old):
@@ -46,7 +47,7 @@ def for_error(evidence: Evidence, symptom: Raises) -> Iterator[Proposal]:
             return
         module = f"old_{name.strip('_').lower()}"
         changes.append(NewFile(f"{folder / module}.py", text))
-        moved[used] = f"{module}.{name}"
+        moved[used] = ".".join([*package, module, name])
     if changes:
         changes.append(InCode(Relocate(dict.fromkeys(gone, "") | moved), evidence.files))
         first = next(iter(wanted.values()))
@@ -111,7 +112,7 @@ class _Module:
             text = _RELATIVE.sub(
                 lambda found: importlib.util.resolve_name(found[0], package), _trimmed(code, node)
             )
-            for needed in _free_names(text):
+            for needed in free_names(text):
                 self._provide(needed, code, module, package)
             self._definitions.append(text)
 
@@ -169,12 +170,3 @@ def _trimmed(code: Code, node: ast.stmt) -> str:
     start = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
     kept = (n for n in range(start, (node.end_lineno or 0) + 1) if n not in dropped)
     return textwrap.dedent("".join(lines[n] for n in kept)).rstrip()
-
-
-def _free_names(text: str) -> list[str]:
-    """Return the names that a definition takes from its module."""
-    scopes, names = [symtable.symtable(text, "<copied>", "exec")], []
-    for scope in scopes:
-        scopes += scope.get_children()
-        names += [s.get_name() for s in scope.get_symbols() if s.is_global() and s.is_referenced()]
-    return sorted(set(names))

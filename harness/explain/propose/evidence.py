@@ -5,7 +5,7 @@ import functools
 import re
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import msgspec
 
@@ -13,12 +13,12 @@ from harness.explain.api import Api
 from harness.explain.editing.code import Statement, last_name
 from harness.explain.editing.program import read_file, statements_at
 from harness.explain.lab import Setup
-from harness.explain.moves import SetDefault
+from harness.explain.moves import Edit, SetDefault
 from harness.explain.proof import Move
-from harness.explain.propose.catalogue import Catalogue
+from harness.explain.propose.catalogue import Cookbook
 from harness.explain.raising import Raises
-from harness.explain.symptoms import Difference
-from harness.explain.tracing import Comparison, Trace
+from harness.explain.symptoms import RecordedSymptom
+from harness.explain.tracing import Trace, TracePair
 from harness.project.needs.known import PROVIDERS, STANDARD_LIBRARY, distribution_name
 from harness.records import Call, Place
 from harness.releases.release import PROJECT
@@ -26,13 +26,18 @@ from harness.releases.release import PROJECT
 Proposal = Sequence[Move]
 
 
+def from_wording(proposal: Proposal) -> Proposal:
+    """Return the edits, marked as ones that only an error's wording speaks for."""
+    return [replace(m, is_from_wording=True) if isinstance(m, Edit) else m for m in proposal]
+
+
 @dataclass
 class Evidence:
-    symptom: Difference
-    recipes: Catalogue = field(default_factory=Catalogue)
+    symptom: RecordedSymptom
+    recipes: Cookbook = field(default_factory=Cookbook)
     defaults: Sequence[SetDefault] = ()  # those that the search has restored so far
     is_porting: bool = False  # the aim is a patch, so last resorts are welcome
-    is_cursory: bool = False  # only what is evident is worth a run
+    tries_only_defaults: bool = False  # only what is evident is worth a run
 
     @property
     def files(self) -> tuple[str, ...]:
@@ -67,8 +72,8 @@ class Evidence:
         return self.symptom.trace(self.symptom.old)
 
     @functools.cached_property
-    def comparison(self) -> Comparison:
-        return Comparison(self.old_trace, self.trace)
+    def comparison(self) -> TracePair:
+        return TracePair(self.old_trace, self.trace)
 
     @property
     def failed_node(self) -> ast.expr | None:

@@ -111,6 +111,9 @@ def _homes(
         return [(f"{known[module]}.{name}", False)]
     if name in symptom.new.environment.packages:  # it was a copy of another package
         return [(name, False)]
+    lender = evidence.api(symptom.old, dotted).lender
+    if lender and evidence.api(symptom.new, lender).exists:  # as SciPy once passed on all of NumPy
+        return [(lender, False)]
     found = [home] if (home := of_same_name(evidence, dotted)) else []
     if not found and package != "numpy" and "numpy" in symptom.new.environment.packages:
         found = [f"numpy.{name}"] if evidence.api(symptom.new, f"numpy.{name}").exists else []

@@ -15,7 +15,8 @@ from harness.explain.moves import Claim, Edit
 from harness.explain.propose import homes
 from harness.explain.propose.evidence import Evidence, Proposal
 from harness.explain.raising import Raises
-from harness.explain.tracing import Members, Sight
+from harness.explain.symptoms import RecordedSymptom
+from harness.explain.tracing import Members, TracedValue
 from harness.records import Place
 
 _MOST_NAMES = 4
@@ -105,7 +106,7 @@ def _reads(node: ast.AST, name: str) -> bool:
     return name in (getattr(node, "attr", None), getattr(key, "value", None))
 
 
-def _owner(evidence: Evidence, holder: tuple[object, str], sight: Sight | None) -> str:
+def _owner(evidence: Evidence, holder: tuple[object, str], sight: TracedValue | None) -> str:
     """Return the class that has the member. A plain dict belongs to the model that gave it."""
     place, path = holder
     seen = evidence.trace.sights.items()
@@ -118,9 +119,8 @@ def _owner(evidence: Evidence, holder: tuple[object, str], sight: Sight | None) 
     return "" if sight is None or sight.type.startswith("builtins.") else sight.type
 
 
-def announced(evidence: Evidence) -> Iterator[Proposal]:
-    """Follow the old side's warnings about attributes, which code may have asked for politely."""
-    symptom = evidence.symptom
+def announced(evidence: Evidence, symptom: RecordedSymptom) -> Iterator[Proposal]:
+    """Follow the old side's warnings about attributes, which code may look for with `hasattr`."""
     old, new = symptom.divergence.old, symptom.divergence.new
     repeated = {(warning.place, warning.message[:40]) for warning in new.warnings}
     for warning in old.warnings:

@@ -12,7 +12,7 @@ from harness.explain.moves import Claim, Edit
 from harness.explain.propose.adapters import Adapter
 from harness.explain.propose.evidence import Evidence, Proposal
 from harness.explain.raising import Raises
-from harness.explain.tracing import Sight, operands_of
+from harness.explain.tracing import AFTER, TracedValue, operands_of
 
 _MOST_CONVERSIONS = 10
 _ADVISED_FUNCTION = re.compile(r"\b(?:np|numpy)\.(as\w+|array|ravel|atleast_\w+)\b")
@@ -57,7 +57,7 @@ _HINTS = {
 def conversions(evidence: Evidence, symptom: Raises) -> Iterator[Proposal]:
     """Yield those that the error advises first, then those that its words hint at."""
     broken = symptom.breakage
-    if broken.sort in ("import", "keyword", "positional") or not symptom.failure.place:
+    if not symptom.failure.place:
         return
     if broken.failure.type == "AssertionError":
         return  # converting what a check compares would only weaken the check
@@ -71,7 +71,7 @@ def conversions(evidence: Evidence, symptom: Raises) -> Iterator[Proposal]:
                 found.append((statement, [operand], template))
                 sharing.setdefault(template, []).append(operand)
         found += [(statement, nodes, each) for each, nodes in sharing.items() if len(nodes) > 1]
-        found += _at_the_source(evidence, statement)
+        found += _at_the_source(evidence, symptom, statement)
     found.sort(key=lambda each: (each[2] not in advised, not _is_hinted(each[2], broken.advice)))
     subject = broken.call.subject if broken.call else ""
     for statement, nodes, template in found[:_MOST_CONVERSIONS]:
@@ -79,7 +79,9 @@ def conversions(evidence: Evidence, symptom: Raises) -> Iterator[Proposal]:
         claim = Claim(
             subject or adapter.words, package=evidence.raiser(symptom), places=(statement.place,)
         )
-        edit = Edit(adapter.words, [InCode(adapter, [statement.place])], claim)
+        edit = Edit(
+            adapter.words, [InCode(adapter, [statement.place])], claim, is_from_wording=True
+        )
         if not _raises_otherwise(evidence, symptom, edit):
             yield [edit]
 
@@ -116,19 +118,21 @@ def _operands(
         if is_indexed and sight.columns:
             yield operand, ["{}.iloc", "{}.loc", "{}.values"]
         elif symptom.breakage.sort not in ("attribute", "key") or sight.size == 1:
-            yield operand, list(_templates(sight))
+            spot = evidence.trace.spot_of(operand)
+            old = evidence.old_trace.last(spot) if spot and "str" in sight.dtypes else None
+            yield operand, list(_templates(sight, old))
 
 
-def _sight(evidence: Evidence, node: ast.expr) -> Sight | None:
+def _sight(evidence: Evidence, node: ast.expr) -> TracedValue | None:
     if isinstance(node, ast.Constant):
-        return Sight(type(node.value).__name__) if isinstance(node.value, float) else None
+        return TracedValue(type(node.value).__name__) if isinstance(node.value, float) else None
     if type(node) in _WRITTEN_OUT:
-        return Sight(_WRITTEN_OUT[type(node)])
+        return TracedValue(_WRITTEN_OUT[type(node)])
     spot = evidence.trace.spot_of(node)
     return evidence.trace.last(spot) if spot else None
 
 
-def _templates(sight: Sight) -> Iterator[str]:
+def _templates(sight: TracedValue, old: TracedValue | None) -> Iterator[str]:
     kinds = {re.sub(r"\d.*", "", dtype) for dtype in sight.dtypes}
     shape = sight.shape or ()
     if sight.type.startswith("scipy.sparse"):
@@ -151,19 +155,27 @@ def _templates(sight: Sight) -> Iterator[str]:
         yield "{}.astype(int)" if kinds == {"float"} else "{}.astype(float)"
     if shape and kinds & {"object", "bool"}:
         yield "{}.astype(int)"
-    if shape and kinds & {"str", "category"}:
+    # Text was held as objects once. Whether that is what changed shows on the old side.
+    if shape and "str" in kinds and old is not None and "object" in old.dtypes:
         yield "{}.astype(object)"
 
 
 def _at_the_source(
-    evidence: Evidence, statement: Statement
+    evidence: Evidence, symptom: Raises, statement: Statement
 ) -> Iterator[tuple[Statement, list[ast.expr], str]]:
-    """What a statement changes in place has to be converted where it is made."""
+    """What a statement changes in place has to be converted where it is made.
+
+    It gets the type that the statement left it with on the old side, or is copied if read-only.
+    """
     changed = None if evidence.failed_node else changed_in_place(statement.node)
-    earlier = evidence.statements[: evidence.statements.index(statement)] if changed else []
-    for source in reversed(earlier):
+    if changed is None:
+        return
+    templates = ["{}.copy()"] if "read-only" in symptom.breakage.message else []
+    left = evidence.old_trace.first((statement.place, AFTER))
+    if left is not None and len(left.dtypes) == 1:
+        templates.append(f"{{}}.astype('{left.dtypes[0]}')")
+    for source in reversed(evidence.statements[: evidence.statements.index(statement)]):
         node = source.node
-        if changed and isinstance(node, ast.Assign) and last_name(node.targets[0]) == changed.id:
-            for template in ("{}.copy()", "{}.astype(float)", "{}.astype(object)"):
-                yield source, [node.value], template
+        if isinstance(node, ast.Assign) and last_name(node.targets[0]) == changed.id:
+            yield from ((source, [node.value], template) for template in templates)
             return

@@ -115,5 +115,5 @@ class _Pass:
         for call in statement.calls():
             is_passed = any(each.arg == self.name for each in call.keywords)
             if ast.dump(call.func) == self.function and not is_passed:
-                change = CallChange(values={self.name: code.quoted(self.value)})
+                change = CallChange(values={self.name: code.quoted(self.value)}, quote=code.quote)
                 yield code.replace(call, change.apply(code.source(call)))

@@ -10,7 +10,8 @@ from harness.explain.proof import applied
 from harness.explain.propose import options, recipes
 from harness.explain.propose.adapters import Adapter, restoring
 from harness.explain.propose.evidence import Evidence, Proposal
-from harness.explain.tracing import Comparison, Lead, Sight, Spot
+from harness.explain.symptoms import RecordedSymptom
+from harness.explain.tracing import Lead, Spot, TracedValue, TracePair
 from harness.records import Place
 
 _MOST_TRIES = 20
@@ -18,9 +19,8 @@ _MOST_OF_ONE_LEAD = 10
 _MOST_OPTIONS = 5
 
 
-def for_leads(evidence: Evidence) -> Iterator[Proposal]:
+def for_leads(evidence: Evidence, symptom: RecordedSymptom) -> Iterator[Proposal]:
     """Edits that bring the two sides closer are kept, as several may be needed for one result."""
-    symptom = evidence.symptom
     relevant = feeding(evidence.statements, symptom.places)
     comparison, kept = evidence.comparison, list[Edit]()
     tried: set[Spot] = set()
@@ -36,7 +36,7 @@ def for_leads(evidence: Evidence) -> Iterator[Proposal]:
             yield [*kept, edit]
             if symptom.is_broken_by(trial):
                 continue
-            after = Comparison(evidence.old_trace, symptom.trace(trial))
+            after = TracePair(evidence.old_trace, symptom.trace(trial))
             if _places(after.other_value) < _places(comparison.other_value) or (
                 _assigned(after.other_value) < _assigned(comparison.other_value)
             ):
@@ -52,14 +52,14 @@ def _assigned(spots: set[Spot]) -> set[Spot]:
     return {spot for spot in spots if spot[1] in (".value", "after")}
 
 
-def _next_lead(comparison: Comparison, tried: set[Spot], relevant: set[Place]) -> Lead | None:
+def _next_lead(comparison: TracePair, tried: set[Spot], relevant: set[Place]) -> Lead | None:
     """Take those that may feed the symptom first: values, then types, each in the run's order."""
     leads = (lead for lead in comparison.leads if lead.spot not in tried)
     leads = (lead for lead in leads if lead.is_value or lead.spot[0] in relevant or not relevant)
     return min(leads, key=lambda at: (at.spot[0] not in relevant, not at.is_value), default=None)
 
 
-def _edits(evidence: Evidence, comparison: Comparison, lead: Lead) -> Iterator[Edit]:
+def _edits(evidence: Evidence, comparison: TracePair, lead: Lead) -> Iterator[Edit]:
     package = evidence.package(lead.maker)
     if not package:
         return
@@ -91,7 +91,7 @@ def _edits(evidence: Evidence, comparison: Comparison, lead: Lead) -> Iterator[E
         yield Edit(adapter.words, [InCode(adapter, places)], claim, is_neutral=False)
 
 
-def _words(sight: Sight) -> str:
+def _words(sight: TracedValue) -> str:
     shape = f" of shape {sight.shape}" if sight.shape else ""
     dtypes = [dtype for dtype in sight.dtypes if dtype != sight.type_name]
     return f"{sight.type_name}{shape}" + (f" with {', '.join(dtypes)}" if dtypes else "")

@@ -27,14 +27,20 @@ _MOST_FOR_AN_ERROR = 10  # so that the other proposers get their share of the ru
 
 
 def for_error(evidence: Evidence, symptom: Raises) -> Iterator[Proposal]:
-    recipes = (recipe for recipe in evidence.recipes.recipe if not recipe.last_resort)
+    recipes = (recipe for recipe in evidence.recipes.recipe if not _comes_last(evidence, recipe))
     return islice(_for_error(evidence, symptom, recipes), _MOST_FOR_AN_ERROR)
 
 
 def last_resorts(evidence: Evidence, symptom: Raises) -> Iterator[Proposal]:
     """Yield the edits that are worth having only where no plainer one gets past the error."""
-    recipes = (recipe for recipe in evidence.recipes.recipe if recipe.last_resort)
+    recipes = (recipe for recipe in evidence.recipes.recipe if _comes_last(evidence, recipe))
     return _for_error(evidence, symptom, recipes if evidence.is_porting else ())
+
+
+def _comes_last(evidence: Evidence, recipe: Recipe) -> bool:
+    """A plain patch gets a class only where no plainer edit keeps what the code did."""
+    is_plain = evidence.is_porting and not evidence.symptom.lab.is_exact
+    return recipe.last_resort or (is_plain and recipe.adds_class)
 
 
 def _for_error(
@@ -204,7 +210,7 @@ def _claim(
         recipe.subject.replace("_f", subject) or ".".join(filter(None, [subject, parameters])),
         recipe.kind,
         evidence.package(recipe.package),
-        recipe.says,
+        f"{recipe.says} {recipe.caveat}".strip(),
         tuple(places),
         fix or (None if recipe.kind != "api" else {}),
         drop,

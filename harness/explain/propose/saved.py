@@ -3,6 +3,7 @@
 Never what a model answers: frozen answers would match, and say nothing.
 """
 
+import ast
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -21,7 +22,7 @@ from harness.explain.moves import Claim, Edit, HandIn
 from harness.explain.propose.evidence import Evidence, Proposal
 from harness.explain.raising import Raises
 from harness.explain.roots import site_of
-from harness.explain.symptoms import CallDiffers
+from harness.explain.symptoms import CallDiffers, RecordedSymptom
 from harness.records import Call, Place
 
 _MODULE = "saved_outputs"
@@ -42,6 +43,24 @@ def load_saved(name):
     return json.loads(text, object_hook=_restore)
 
 
+class SavedFolds:
+    """Gives the same folds every time, and refuses data that they do not fit."""
+
+    def __init__(self, name):
+        self.name = name
+
+    def get_n_splits(self, X=None, y=None, groups=None):
+        return len(load_saved(self.name))
+
+    def split(self, X, y=None, groups=None):
+        folds = load_saved(self.name)
+        rows = 1 + max(part.max() for fold in folds for part in fold)
+        given = X.shape[0] if hasattr(X, "shape") else len(X)
+        if given != rows:
+            raise ValueError(f"{self.name} holds folds of {rows} rows, and the data has {given}.")
+        return iter(folds)
+
+
 def _restore(item):
     if item.keys() == {"array", "dtype", "order"}:
         return np.array(item["array"], dtype=item["dtype"], order=item["order"])
@@ -55,8 +74,7 @@ def is_data_set(call: Call) -> bool:
     return call.module == "sklearn.datasets" and call.subject.startswith(("load_", "fetch_"))
 
 
-def old_outputs(evidence: Evidence) -> Iterator[Proposal]:
-    symptom = evidence.symptom
+def old_outputs(evidence: Evidence, symptom: RecordedSymptom) -> Iterator[Proposal]:
     calls = symptom.divergence.old.calls
     if isinstance(symptom, Raises) and symptom.breakage.sort in ("import", "attribute"):
         name = symptom.breakage.name
@@ -65,8 +83,7 @@ def old_outputs(evidence: Evidence) -> Iterator[Proposal]:
     elif isinstance(symptom, CallDiffers) and symptom.call.module.startswith("sklearn.datasets"):
         name = symptom.call.subject
         wanted = [call for call in calls if site_of(call) == site_of(symptom.call)]
-        says = f"{name} returns other data. The old data was saved beside the code."
-        claim = Claim(name, "data", summary=says)
+        claim = Claim(name, "data", summary=f"{name} returns other data.")
     elif isinstance(symptom, CallDiffers) and symptom.call.method == "split":
         name = symptom.call.subject
         wanted = [
@@ -74,9 +91,7 @@ def old_outputs(evidence: Evidence) -> Iterator[Proposal]:
             for c in calls
             if (c.subject, c.method) == (name, "split") and c.name in symptom.divergence.tainted
         ]
-        says = (
-            f"{name} makes other folds of the same rows. The old ones were saved beside the code."
-        )
+        says = f"{name} makes other folds of the same rows."
         claim = Claim(name, "implementation", summary=says)
     else:
         return
@@ -126,12 +141,18 @@ class _Load:
 
     def __call__(self, statement: Statement) -> Iterator[Span]:
         code = statement.code
-        loaded = f"{library(f'{_MODULE}.load_saved')}({code.spell(self.file)})"
+        loaded, folds = (
+            f"{library(f'{_MODULE}.{name}')}({code.spell(self.file)})"
+            for name in ("load_saved", "SavedFolds")
+        )
         for call in statement.calls(self.subject):
-            with_folds = CallChange(values={"cv": loaded})
-            yield code.replace(
-                call, with_folds.apply(code.source(call)) if self.as_folds else loaded
-            )
+            if self.as_folds:
+                with_folds = CallChange(values={"cv": folds}, quote=code.quote)
+                yield code.replace(call, with_folds.apply(code.source(call)))
+            elif self.subject == "split" and isinstance(call.func, ast.Attribute):
+                yield code.replace(call.func.value, folds)
+            else:
+                yield code.replace(call, loaded)
 
 
 def _plain(packed: Any, folders: Sequence[Path]) -> Any:

@@ -3,21 +3,23 @@
 import ast
 import functools
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from harness.explain.api import mentions
 from harness.explain.breakage import UNKNOWN
 from harness.explain.editing import configuration
 from harness.explain.editing.arguments import CallChange
-from harness.explain.editing.changes import Change, InCode, Rewrite
+from harness.explain.editing.changes import Change, InCode, Rewrite, one_by_one
 from harness.explain.editing.code import Span, Statement, last_name
 from harness.explain.editing.keys import DropKey, RenameKey
+from harness.explain.editing.program import read_file
 from harness.explain.editing.rewrites import SetArguments
 from harness.explain.moves import Claim, Edit
 from harness.explain.propose.evidence import Evidence, Proposal
 from harness.explain.raising import Raises
 from harness.records import Call, Place
+from harness.running import Scenario
 
 _MOST_FILES = 4
 
@@ -104,27 +106,49 @@ class Arguments:
         as_data: tuple[Rewrite, Callable[[str], str]] | None = None,
         guessed: bool = False,
         is_local: bool = False,
-    ) -> Iterator[Proposal]:
-        """Yield the edit for each place that may hold the parameter: code first, then files."""
+    ) -> Iterator[list[Edit]]:
+        """Yield the edit for each place that may hold the parameter: calls, dicts, then files.
+
+        A key may mean something else in another dict or section. So each entry is a move of its
+        own, and the proof keeps only those that are needed.
+        """
         site, files = self.site, self.evidence.files
-        claim = self.claim(fix, drop)
+        edit = Edit(words, [], self.claim(fix, drop), guessed)
         calls = InCode(direct, files if site.is_imported and not is_local else [site.place])
         forms: list[list[Change]] = [[calls], [InCode(direct, [site.place])]]
+        readers: list[Change] = []
         if as_data:
-            data = InCode(as_data[0], files)
-            # Those who read a key must follow when it is renamed.
-            forms.insert(0 if isinstance(as_data[0], RenameKey) else 2, [calls, data])
+            (rewrite, in_text), name = as_data, drop[0] if drop else site.name
+            if isinstance(rewrite, RenameKey):
+                readers = [functools.partial(_rename_readers, rewrite, files)]
+                rewrite = replace(rewrite, with_readers=False)
+            data = one_by_one(rewrite, self.evidence.statements)
+            forms.insert(0 if readers else 2, [calls, *data])
             scenario = self.symptom.new.scenario
-            for path in configuration.files_with_key(scenario, site.name)[:_MOST_FILES]:
-                forms.append([calls, data, configuration.InText(path, as_data[1])])
+            for path in configuration.files_with_key(scenario, name)[:_MOST_FILES]:
+                forms.append(
+                    [calls, *data, *configuration.one_by_one(scenario, path, name, in_text)]
+                )
         for changes in forms:
-            yield [Edit(words, changes, claim, guessed)]
+            yield [replace(edit, changes=[change, *readers]) for change in changes]
 
-    def dropped(self, name: str) -> Iterator[Proposal]:
+    def dropped(self, name: str, is_local: bool = False) -> Iterator[Proposal]:
         kept = InCode(functools.partial(_kept_by_subclass, name), self.evidence.files)
         yield [Edit(f"keeping {name} from the base class", [kept], self.claim({}, [name]))]
-        as_data = DropKey(name), configuration.drop_key(name)
-        yield from self.edits(f"leaving out {name}", self.call(drop=(name,)), {}, [name], as_data)
+        words, as_data = f"leaving out {name}", (DropKey(name), configuration.drop_key(name))
+        for edits in self.edits(
+            words, self.call(drop=(name,)), {}, [name], as_data, False, is_local
+        ):
+            yield [replace(edit, is_omission=True) for edit in edits]
+
+
+def _rename_readers(rename: RenameKey, files: Sequence[str], scenario: Scenario) -> Scenario:
+    """Follow a key to where it is read, once no dict or file has it under its old name."""
+    writers = replace(rename, with_readers=False)
+    statements = (each for path in files for each in read_file(scenario, path).statements)
+    if one_by_one(writers, statements) or configuration.files_with_key(scenario, rename.old):
+        return scenario
+    return InCode(rename, files)(scenario)
 
 
 def _kept_by_subclass(name: str, statement: Statement) -> Iterator[Span]:

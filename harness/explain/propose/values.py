@@ -11,7 +11,7 @@ from harness.explain.editing.keys import ConvertKey, Respell
 from harness.explain.editing.names import with_libraries
 from harness.explain.editing.rewrites import Convert
 from harness.explain.moves import Edit
-from harness.explain.propose.evidence import Proposal
+from harness.explain.propose.evidence import Proposal, from_wording
 from harness.explain.propose.sites import Arguments
 
 _TYPES = {
@@ -25,12 +25,13 @@ _TYPES = {
 _MOST_OPTIONS = 6
 
 
-class Values(Arguments):
+class RejectedValues(Arguments):
     def proposals(self) -> Iterator[Proposal]:
         yield from self._retypings()
         yield from self._respellings()
+        # The parameter still exists, so its other uses may be sound, and this one may be needed.
         for name in (name for name in self.site.passed if mentions(self.broken.message, name)):
-            yield from self.dropped(name)
+            yield from map(from_wording, self.dropped(name, is_local=True))
 
     def _retypings(self) -> Iterator[Proposal]:
         """The value is of a type that used to be let through, and the error names the right one."""
@@ -73,7 +74,9 @@ class Values(Arguments):
         sure = [
             v for v in sure if not (isinstance(v, str) and new.options.get(name)) or v in accepted
         ]
-        for option in distinct([*sure, *told, *options], [value])[:_MOST_OPTIONS]:
+        likeliest = distinct([*sure, *told, *options], [value])[:_MOST_OPTIONS]
+        words = [v for v in accepted if isinstance(v, str) and isinstance(value, str)]
+        for option in distinct([*likeliest, *words], [value]):
             direct = Respell(name, value, option, site.subject, (*new.parameters,))
             as_data = Respell(name, value, option), configuration.respell(name, value, option)
             is_guess = repr(option) not in map(repr, sure)

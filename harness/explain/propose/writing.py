@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from harness.explain.api import distinct
+from harness.explain.api import distinct, is_placeholder
 from harness.explain.editing.changes import InCode, Rewrite
 from harness.explain.editing.code import Code, Span, Statement, last_name
 from harness.explain.editing.names import library
-from harness.explain.editing.rewrites import SetArguments, SetUnderSpread
+from harness.explain.editing.rewrites import SetArguments
 from harness.explain.moves import Claim, Edit, SetDefault
 from harness.explain.proof import spell
 from harness.explain.propose.evidence import Evidence, Proposal
@@ -26,17 +26,43 @@ def written(
     subject = calls[0].subject if calls[0].inherits == dotted else dotted.rpartition(".")[2]
     spelled = [s.place for s in evidence.statements if any(s.calls(subject))]
     own = list(dict.fromkeys(c.configured_at for c in calls if c.configured_at in spelled))
+    passing = SetArguments(subject, fix, order=order)
     forms: list[tuple[Rewrite, Sequence[Place]]] = [
-        (rewrite, places)
-        for places in distinct(filter(None, [own, own[:1], spelled]))
-        for rewrite in (SetArguments(subject, fix, order=order), SetUnderSpread(subject, fix))
+        (passing, places) for places in distinct(filter(None, [own, own[:1], spelled]))
     ]
     if calls[0].configured_at not in spelled:
         forms += _indirect(evidence, calls[0], subject, fix)
     is_guess = any(move.guessed for move in defaults)
+    twins = InCode(passing, _unrun(evidence, subject, defaults))
     for rewrite, places in forms:
         where, change = replace(claim, places=tuple(places)), InCode(rewrite, {*places})
-        yield [Edit(spell(defaults), [change], where, is_guess, defaults=defaults)]
+        yield [Edit(spell(defaults), [change, twins], where, is_guess, defaults=defaults)]
+
+
+def _unrun(evidence: Evidence, subject: str, defaults: Sequence[SetDefault]) -> set[Place]:
+    """Return the statements that call the same class or function, and did not run.
+
+    A patch gives them the old default too. What the old release chose by looking at the data may
+    not be what it would have chosen for them, so they do not get that.
+    """
+    dotted = defaults[0].dotted
+    if not evidence.is_porting:
+        return set()
+    was = evidence.api(evidence.symptom.old, dotted).defaults
+    for move in defaults:
+        if move.name not in was or not (
+            was[move.name] == move.value or is_placeholder(was[move.name])
+        ):
+            return set()
+    ran = {call.configured_at for call in evidence.symptom.divergence.old.calls}
+    library = dotted.partition(".")[0]
+    return {
+        statement.place
+        for statement in evidence.statements
+        for call in statement.calls(subject)
+        if statement.place not in ran
+        and statement.names.dotted(call.func).startswith(f"{library}.")
+    }
 
 
 def _indirect(

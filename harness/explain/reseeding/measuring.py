@@ -9,9 +9,9 @@ from typing import Any, Literal
 from harness.environments.host_libraries import make_importable
 from harness.errors import WorkError
 from harness.explain.budget import OutOfTimeError
-from harness.explain.lab import Lab, Setup, processor_seconds
+from harness.explain.lab import Lab, Setup, processor_seconds, spared_seconds
 from harness.explain.reseeding.statistics import weigh
-from harness.explain.upstream.sides import Sides
+from harness.explain.upstream.sides import DivergingCall
 from harness.records import Difference, Run, key_of
 from harness.records.upstream import Reseeding
 
@@ -42,9 +42,9 @@ def measure_reseeding(
     `alone` is the same call in a cheaper script. Without `seeds`, the whole script is run again
     only where that costs seconds and has no effects.
     """
-    sides = Sides(lab, *whole, name)
+    sides = DivergingCall(lab, *whole, name)
     with contextlib.suppress(OutOfTimeError, WorkError):
-        if seeds == 0 or not _is_random(Sides(lab, *alone) if alone else sides):
+        if seeds == 0 or not _is_random(DivergingCall(lab, *alone) if alone else sides):
             return None
         if seeds is None and not _is_cheap(sides):
             return Reseeding(0)
@@ -55,7 +55,7 @@ def measure_reseeding(
     return None
 
 
-def _is_random(sides: Sides) -> bool:
+def _is_random(sides: DivergingCall) -> bool:
     """Many models take a seed that their solver never uses, so only a run can tell."""
     if not any("random_state" in step.in_effect for step in sides.steps):
         return False
@@ -64,14 +64,15 @@ def _is_random(sides: Sides) -> bool:
     return any(sides.differs(side, _reseeded(sides, side, seed)) for side, seed in trials)
 
 
-def _is_cheap(sides: Sides) -> bool:
+def _is_cheap(sides: DivergingCall) -> bool:
     lab = sides.lab
     has_effects = lab.runner.permissions.writes or lab.runner.permissions.network
-    pair = sum(processor_seconds(lab.outcome(side)) for side in (sides.old, sides.new))
+    outcomes = [lab.outcome(side) for side in (sides.old, sides.new)]
+    pair = sum(processor_seconds(each) + spared_seconds(each) for each in outcomes)
     return not has_effects and DEFAULT_SEEDS * pair <= _CHEAP_SECONDS
 
 
-def _reseeded(sides: Sides, setup: Setup, seed: int) -> Setup:
+def _reseeded(sides: DivergingCall, setup: Setup, seed: int) -> Setup:
     module, subject = sides.call.api
     reseed = {"module": module, "subject": subject, "seed": seed}
     # The probe cannot reach into worker processes, and `trace` does without them.
@@ -80,7 +81,7 @@ def _reseeded(sides: Sides, setup: Setup, seed: int) -> Setup:
     return setup.intervened(upstream={"reseed": reseed}, trace=trace)
 
 
-def _measure(sides: Sides, seeds: int) -> Reseeding:
+def _measure(sides: DivergingCall, seeds: int) -> Reseeding:
     make_importable("scipy>=1.11")
     lab = sides.lab
     before, after = lab.run(sides.old), lab.run(sides.new)

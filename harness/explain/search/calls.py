@@ -3,7 +3,7 @@
 from harness.explain.budget import OutOfTimeError
 from harness.explain.finding import FoundCause, findings_of
 from harness.explain.moves import Claim, HandIn, SetDefault
-from harness.explain.proof import applied, prove
+from harness.explain.proof import applied, concluded, prove
 from harness.explain.propose import Evidence
 from harness.explain.propose.saved import is_data_set
 from harness.explain.propose.writing import written
@@ -18,7 +18,7 @@ from harness.text import spell_parameters
 
 
 def take_next(state: State) -> bool:
-    """Take the first call, but one whose result is equivalent only after the others."""
+    """Explain the first call that differs. Those with equivalent results come last."""
     found = state.divergence
     roots = [root for root in found.roots if site_of(root) not in state.settled]
     if not roots or state.look_closer():
@@ -46,7 +46,7 @@ def hand_in(state: State) -> bool:
     family = found.family(call.name for call in own)
     may_hide = found.inherited - family or found.new.status != found.old.status
     if (
-        state.is_cursory
+        state.tries_only_defaults
         or not names
         or not (may_hide or any(found.call_of(d) not in family for d in found.differences))
     ):
@@ -63,8 +63,15 @@ def _is_equivalent(found: Divergence, call: Call) -> bool:
 
 def _conclude(state: State, symptom: CallDiffers) -> None:
     evidence, call = state.evidence(symptom), symptom.call
-    if state.is_cursory or not state.explains:
+    if not state.explains:
         _settle(state, symptom, [])
+    elif state.tries_only_defaults:
+        summary = (
+            f"{call.subject} differs inside, for the same inputs. No result does, so no experiment "
+            "was made. `harness run` looks further."
+        )
+        cause = Cause(kind="implementation", subject=call.subject, summary=summary)
+        _settle(state, symptom, [FoundCause(cause, symptom.places[:1])])
     elif is_data_set(call):
         _conclude_data(state, symptom)
     elif not evidence.package(call.api[0]):
@@ -141,5 +148,5 @@ def _conclude_data(state: State, symptom: CallDiffers) -> None:
     moved = found.differences_in({call.name})[0]
     size = f"{moved.changed} of {moved.total} values differ" if moved.total else moved.summary
     summary = f"The data set that {call.subject} returns changed: {size}."
-    cause = Cause(kind="data", subject=call.subject, summary=summary, verified=proof is not None)
-    state.add([FoundCause(cause, symptom.places[:1])])
+    cause = Cause(kind="data", subject=call.subject, summary=summary)
+    state.add([FoundCause(concluded(cause, proof), symptom.places[:1])])

@@ -54,7 +54,9 @@ def conclude_last(state: State) -> bool:
 
 def admit_unproved(state: State) -> bool:
     found = state.divergence
-    has_old_results = found.new.status == "ok" and (not found.differences or state.is_cursory)
+    has_old_results = found.new.status == "ok" and (
+        not found.differences or state.tries_only_defaults
+    )
     return not has_old_results and state.admit_unproved()
 
 
@@ -87,6 +89,8 @@ def _conclude(state: State, error: Raises) -> list[FoundCause]:
     if _follows_bypass(state, error) or (state.is_bypassing and error.breakage.sort == "other"):
         return []  # it may only come of what was left out
     findings = unmended.of_error(state.evidence(error), error, state.blamer)
+    for finding in findings:
+        finding.failure = error.failure
     state.add(findings)
     return findings
 

@@ -1,5 +1,7 @@
 """The order in which symptoms are taken."""
 
+from collections.abc import Callable
+
 from harness.errors import WorkError
 from harness.explain.budget import OutOfTimeError
 from harness.explain.finding import Blamer
@@ -24,7 +26,12 @@ _STEPS = (
 
 
 def search(
-    lab: Lab, old: Setup, new: Setup, blamer: Blamer | None, is_porting: bool = False
+    lab: Lab,
+    old: Setup,
+    new: Setup,
+    blamer: Blamer | None,
+    is_porting: bool = False,
+    after_step: Callable[[State], None] = lambda _: None,
 ) -> State:
     """Without a `blamer`, only edits are sought. In porting, last resorts are welcome too."""
     state = State(lab, old, new, blamer, is_porting)
@@ -33,14 +40,15 @@ def search(
             found = state.divergence
             if found.new.status == "ok" and state.past_errors is None:
                 state.past_errors, state.edits_past_errors = state.new, len(state.edits)
-            state.is_cursory = is_porting and found.only_state_differs
+            state.tries_only_defaults = is_porting and found.only_state_differs
             if not any(step(state) for step in _STEPS):
                 break
+            after_step(state)
         else:
             raise OutOfTimeError
         if found.old.status != found.new.status:
             errors.conclude_ending(state)
-        elif not state.is_cursory:
+        elif not state.tries_only_defaults:
             results.conclude(state)
     except (OutOfTimeError, WorkError) as error:
         state.give_up(str(error))

@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from harness.explain.editing.changes import unbound_by
 from harness.explain.lab import Setup
 from harness.explain.moves import Edit
-from harness.explain.proof import Move, Proof, applied, attempt, prove, spell
+from harness.explain.proof import Move, Proof, applied, attempt, necessary, prove, spell
 from harness.explain.propose import Evidence, Proposal, last_resorts, propose
 from harness.explain.raising import Raises
-from harness.explain.symptoms import Difference
+from harness.explain.symptoms import RecordedSymptom
 from harness.records import Failure
 
 _MOST_TRIALS = 32  # proposals for one symptom, beside the last resorts
@@ -35,6 +36,8 @@ def mend(evidence: Evidence) -> Remedy | None:
 
     # After a plain edit with a proof, further plain ones may yet restore the rest.
     for trials, proposal in enumerate(effective(evidence, _MOST_TRIALS, has_proof), 1):
+        if has_proof() and any(getattr(move, "is_omission", False) for move in proposal):
+            continue  # coming closer by chance is no reason to give up what the user chose
         remedy = _tested(evidence, proposal, 0 if has_proof() else _MOST_FOLLOW_UPS)
         if remedy and remedy.proof and _is_enough(symptom, remedy, remedy.proof):
             return _plainest(symptom, remedy, partial)
@@ -47,8 +50,8 @@ def mend(evidence: Evidence) -> Remedy | None:
     return best and _plainest(symptom, best, partial)
 
 
-def _plainest(symptom: Difference, best: Remedy, earlier: list[Remedy]) -> Remedy:
-    """A class that is added, and falls short just as an earlier edit did, is of no use."""
+def _plainest(symptom: RecordedSymptom, best: Remedy, earlier: list[Remedy]) -> Remedy:
+    """Return `best`, unless it adds a class and an earlier remedy gives the same results."""
     lab = symptom.lab
     if (best.proof and best.proof.is_complete) or lab.run(best.setup).status != "ok":
         return best
@@ -61,7 +64,7 @@ def _plainest(symptom: Difference, best: Remedy, earlier: list[Remedy]) -> Remed
     return best
 
 
-def _is_enough(symptom: Difference, remedy: Remedy, proof: Proof) -> bool:
+def _is_enough(symptom: RecordedSymptom, remedy: Remedy, proof: Proof) -> bool:
     """No rival can do better than a remedy after which nothing new differs in its own calls."""
     is_default = all(getattr(move, "defaults", ()) for move in proof.moves)
     if proof.is_complete or proof.is_controlled or is_default or not isinstance(symptom, Raises):
@@ -70,7 +73,7 @@ def _is_enough(symptom: Difference, remedy: Remedy, proof: Proof) -> bool:
     return not any(root.name in symptom.calls for root in found.roots)
 
 
-def _distance(symptom: Difference, remedy: Remedy) -> tuple[bool, int, float]:
+def _distance(symptom: RecordedSymptom, remedy: Remedy) -> tuple[bool, int, float]:
     """A run that stops early has few differences, so how far it gets counts first."""
     found = symptom.lab.diverge(symptom.old, remedy.setup)
     calls = sum(not call.raised and not call.parent for call in found.new.calls)
@@ -94,7 +97,10 @@ def _tested(evidence: Evidence, moves: Proposal, follow_ups: int) -> Remedy | No
     elif isinstance(symptom, Raises) and effect == "improved":
         # What is gone has to go somehow. A value that the user chose is never just given up.
         is_gone = symptom.breakage.sort not in ("value", "other")
-        return Remedy(tuple(moves), trial, None) if is_gone else None
+        if not is_gone or any(move.is_from_wording for move in moves):
+            return None
+        needed = necessary(symptom, moves, effect)
+        return Remedy(tuple(needed), applied(symptom.lab, symptom.new, needed) or trial, None)
     # A guess shows its worth only once the next error is mended too. An old default, or a
     # wrapper, may need another edit before it runs.
     needs_more = effect == "improved" if is_guess else effect == "failed"
@@ -106,7 +112,8 @@ def _tested(evidence: Evidence, moves: Proposal, follow_ups: int) -> Remedy | No
     following = replace(evidence, symptom=Raises(symptom.lab, symptom.old, trial, failure))
     for more in islice(effective(following, follow_ups), follow_ups):  # fewer at each step
         is_guess_on_guess = is_guess and any(move.guessed for move in more)
-        remedy = _tested(evidence, [*moves, *more], 0 if is_guess_on_guess else follow_ups - 1)
+        marked = more if is_guess else _as_follow_ups(more)
+        remedy = _tested(evidence, [*moves, *marked], 0 if is_guess_on_guess else follow_ups - 1)
         if remedy and remedy.proof and not is_guess and moves[0] not in remedy.moves:
             # Alone, the follow-up has no reason to be there, and gives equal results by chance.
             remedy = _tested(evidence, _as_one([*moves, *remedy.moves]), 0)
@@ -116,6 +123,10 @@ def _tested(evidence: Evidence, moves: Proposal, follow_ups: int) -> Remedy | No
         if is_guess and is_sure and attempt(following.symptom, more) in ("improved", "restored"):
             break  # that error was mended, so the guess is what falls short
     return None
+
+
+def _as_follow_ups(moves: Proposal) -> Proposal:
+    return [replace(move, is_follow_up=True) if isinstance(move, Edit) else move for move in moves]
 
 
 def _as_one(moves: Proposal) -> Proposal:
@@ -132,14 +143,14 @@ def trusted(moves: Proposal) -> Proposal:
     return [replace(move, guessed=False) if isinstance(move, Edit) else move for move in moves]
 
 
-def _adds_code(symptom: Difference, trial: Setup, failure: Failure) -> bool:
+def _adds_code(symptom: RecordedSymptom, trial: Setup, failure: Failure) -> bool:
     """Say whether the trial brings in a class or a file, which may have faults of its own."""
     if failure.place and not (trial.scenario.root / failure.place.file).exists():
         return True
     return _adds_class(symptom, trial)
 
 
-def _adds_class(symptom: Difference, trial: Setup) -> bool:
+def _adds_class(symptom: RecordedSymptom, trial: Setup) -> bool:
     before, after = ({c.subject for c in symptom.lab.run(s).calls} for s in (symptom.old, trial))
     return bool(after - before)
 
@@ -159,7 +170,8 @@ def effective(
         if trial is None or trial == symptom.new or (trial, is_guess) in seen:
             return False
         seen.extend([(trial, is_guess), (trial, True)])
-        return True
+        # No run would notice where the code that still needs the import did not run.
+        return not unbound_by(symptom.new.scenario, trial.scenario)
 
     yield from islice(filter(is_new, propose(evidence)), most)
     if not is_served():

@@ -8,7 +8,7 @@ from harness.explain.symptoms import ResultsDiffer
 
 def mend(state: State) -> bool:
     symptom = _symptom(state)
-    if symptom is None or state.is_cursory:
+    if symptom is None or state.tries_only_defaults:
         return False
     keys = map(symptom.divergence.ledger.key, symptom.origins)
     return (any(key.is_joined for key in keys) and state.look_closer()) or state.mend(symptom)

@@ -18,7 +18,11 @@ _MOST_ALTERNATIVES = 6
 def revise(state: State) -> bool:
     """Each edit that nothing has confirmed is reconsidered once, if a difference starts at it."""
     found = state.divergence
-    if state.is_cursory or not state.unconfirmed or not (found.differences or found.new.error):
+    if (
+        state.tries_only_defaults
+        or not state.unconfirmed
+        or not (found.differences or found.new.error)
+    ):
         return False
     places = _starting_places(state)
     for error, remedy in state.unconfirmed[::-1]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from harness.explain.crossing import Blame
+from harness.explain.editing.modules import adds_code
 from harness.explain.finding import Blamer, FoundCause, findings_of
 from harness.explain.lab import Lab, Setup
 from harness.explain.moves import Edit
@@ -14,7 +15,7 @@ from harness.explain.raising import Raises
 from harness.explain.reseeding import measure_reseeding
 from harness.explain.roots import Divergence
 from harness.explain.search.mending import Remedy, mend
-from harness.explain.symptoms import CallDiffers, Difference
+from harness.explain.symptoms import CallDiffers, RecordedSymptom
 from harness.records import Cause, Place
 
 Site = tuple[str, Place | None]
@@ -38,7 +39,9 @@ class State:
         self._unproved: list[tuple[Raises, Remedy, FoundCause]] = []
         self.past_errors: Setup | None = None  # the new side, as it first ran to its end
         self.edits_past_errors = 0  # how many edits it had by then
-        self.is_cursory = False  # no result differs, so only an evident default is worth an edit
+        self.tries_only_defaults = (
+            False  # no result differs, so only an evident default is worth an edit
+        )
         self.is_bypassing = False  # a statement is left out
         self.tried: dict[object, int] = {}  # errors, with how many edits there were by then
         self.mended_at: Counter[Place | None] = Counter()  # how many errors, at each statement
@@ -50,9 +53,11 @@ class State:
     def divergence(self) -> Divergence:
         return self.lab.diverge(self.old, self.new)
 
-    def evidence(self, symptom: Difference) -> Evidence:
+    def evidence(self, symptom: RecordedSymptom) -> Evidence:
         defaults = [default for edit in self.edits for default in edit.defaults]
-        return Evidence(symptom, load_catalogue(), defaults, self.is_porting, self.is_cursory)
+        return Evidence(
+            symptom, load_catalogue(), defaults, self.is_porting, self.tries_only_defaults
+        )
 
     def look_closer(self) -> bool:
         """Record the calls in workers and past a bound too. Return whether that is a change."""
@@ -62,17 +67,24 @@ class State:
         self.old, self.new = self.old.intervened(trace=True), self.new.intervened(trace=True)
         return True
 
-    def mend(self, symptom: Difference) -> bool:
+    def mend(self, symptom: RecordedSymptom) -> bool:
         """Keep the best remedy for the symptom. Return whether there is one."""
         remedy = mend(self.evidence(symptom))
         if remedy is not None:
             self.keep(symptom, remedy)
         return remedy is not None
 
-    def keep(self, symptom: Difference, remedy: Remedy) -> None:
+    def keep(self, symptom: RecordedSymptom, remedy: Remedy) -> None:
         findings = findings_of(symptom, remedy.moves, remedy.proof, self.blamer)
         first, seeds = findings[0], self.lab.seeds
-        if isinstance(symptom, CallDiffers) and seeds and self.explains:
+        # The search goes on with such edits in any case, since they uncover the later causes.
+        is_exact_only = not isinstance(symptom, Raises) and adds_code(
+            symptom.new.scenario, remedy.setup.scenario
+        )
+        for finding in findings:
+            finding.is_exact_only = is_exact_only
+        stays = is_exact_only and self.is_porting and not self.lab.is_exact
+        if isinstance(symptom, CallDiffers) and (seeds or stays) and self.explains:
             sides = symptom.old, symptom.new
             first.cause.reseeding = measure_reseeding(self.lab, sides, symptom.name, seeds=seeds)
         if isinstance(symptom, Raises):
@@ -90,7 +102,7 @@ class State:
         self.new = remedy.setup
 
     def admit_unproved(self) -> bool:
-        """Lay what still differs to the edits without a proof. Return whether the old side moved.
+        """Tell of the edits that have no proof. Return whether that changed the old side.
 
         This waits until no more edits are found: an edit that means something else on the old
         release may still be the right one for the new.
@@ -147,6 +159,12 @@ class State:
             finding.cause.summary += f" On {self.old.release} the edit shows: {marks[0].summary}."
             self.old, finding.is_open = control, True
 
+    @property
+    def plain_edits(self) -> list[Edit]:
+        """The edits but those that add code or data only to restore numbers."""
+        exact = [edit for each in self.findings if each.is_exact_only for edit in each.edits]
+        return [edit for edit in self.edits if all(edit is not other for other in exact)]
+
     def give_up(self, summary: str, subject: str = "", places: Sequence[Place] = ()) -> None:
         cause = Cause(kind="unexplained", subject=subject, summary=summary)
         self.add([FoundCause(cause, [*places])])
@@ -171,6 +189,7 @@ class State:
 def _is_same(known: FoundCause, other: FoundCause) -> bool:
     fields = ("kind", "subject", "fix", "drop", "verified")
     is_alike = all(getattr(known.cause, name) == getattr(other.cause, name) for name in fields)
+    is_alike &= known.is_exact_only == other.is_exact_only
     if known.cause.kind in ("dependency", "unexplained"):
         return is_alike and known.cause.summary == other.cause.summary
     return is_alike and known.is_open == other.is_open

@@ -1,11 +1,16 @@
 """Say how far the evidence goes where no edit undoes a symptom: to a package, or to a call."""
 
+import re
+import sys
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+
+from packaging.version import Version
 
 from harness.compare import inputs_identical
 from harness.explain.api import is_literal, is_placeholder
 from harness.explain.crossing import Blame
+from harness.explain.editing.program import unparsed
 from harness.explain.feeding import feeding
 from harness.explain.finding import (
     Blamer,
@@ -15,15 +20,14 @@ from harness.explain.finding import (
     versions_of,
     warning_at,
 )
-from harness.explain.lab import Lab, Setup
 from harness.explain.moves import SetDefault
-from harness.explain.proof import Move, prove
+from harness.explain.proof import Proof, concluded
 from harness.explain.propose import Evidence
 from harness.explain.propose.candidates import NO_EFFECT
 from harness.explain.raising import Raises
 from harness.explain.replay import replayed
 from harness.explain.reseeding import measure_reseeding
-from harness.explain.symptoms import CallDiffers, Difference, ResultsDiffer
+from harness.explain.symptoms import CallDiffers, ResultsDiffer
 from harness.explain.upstream import find_upstream, find_upstream_of_attribute
 from harness.records import Cause, Place
 from harness.releases.release import PROJECT
@@ -33,24 +37,20 @@ NO_EDIT = "No edit was found that gives the old numbers."
 NO_SETTING = "No setting was found that undoes this."
 
 
-@dataclass(frozen=True)
-class _OldRelease(Move):
-    """The old scikit-learn, among the same other packages."""
-
-    setup: Setup
-
-    def apply(self, lab: Lab, setup: Setup) -> Setup:
-        return self.setup
-
-    @property
-    def words(self) -> str:
-        return f"scikit-learn {self.setup.release}, all else the same,"
-
-
-def _is_scikit_learns(symptom: Difference, blame: Blame) -> bool:
-    if not (blame.scikit_learn and blame.alike):
-        return False
-    return prove(symptom.between(*blame.alike), [_OldRelease(blame.alike[0])]) is not None
+def _beyond_the_host(evidence: Evidence) -> str:
+    """Return a sentence on files that ran, but that the harness's own Python cannot parse."""
+    symptom = evidence.symptom
+    python = symptom.divergence.old.python
+    scenario = symptom.new.scenario
+    named = [scenario.path, *(place.file for place in symptom.places if place)]
+    files = unparsed(scenario, sorted({f for f in named if f.endswith((".py", ".ipynb"))}))
+    if not files or not python or Version(python).release[:2] <= sys.version_info[:2]:
+        return ""
+    minor = python.rpartition(".")[0]
+    return (
+        f" No edit could be tried in {listing(files, 3)}, whose syntax is newer than the Python "
+        f"that runs the harness. Install the harness on Python {minor} or later."
+    )
 
 
 def of_error(evidence: Evidence, symptom: Raises, blamer: Blamer) -> list[FoundCause]:
@@ -62,8 +62,10 @@ def of_error(evidence: Evidence, symptom: Raises, blamer: Blamer) -> list[FoundC
         finding.cause.summary = f"{raising(symptom)} {finding.cause.summary}"
     if blame.scikit_learn is False:
         return findings
-    cause = Cause(kind="api", subject=broken.subject, quote=broken.quote)
-    cause.summary = f"{raising(symptom)} {NO_EDIT}"
+    # Which value is at fault is only read from the wording, so the call alone is named.
+    subject = broken.owner if broken.sort == "value" else broken.subject
+    cause = Cause(kind="api", subject=subject, quote=broken.quote)
+    cause.summary = f"{raising(symptom)} {NO_EDIT}{_beyond_the_host(evidence)}"
     found = symptom.divergence
     call = found.news.get(broken.failure.call or "")
     is_fed_alike = (
@@ -75,17 +77,36 @@ def of_error(evidence: Evidence, symptom: Raises, blamer: Blamer) -> list[FoundC
     )
     package = evidence.raiser(symptom)
     versions = versions_of(package, symptom.old, symptom.new) if package else None
-    if blame.scikit_learn is None and package != PROJECT and versions:
+    if third := _third_library(evidence, symptom):
+        cause.subject = third
+        cause.summary += (
+            f" The error is inside {third} {symptom.new.environment.packages[third]}, so it takes "
+            "another version of that, and no edit of your code."
+        )
+        cause = concluded(cause, blame.proof(symptom))
+    elif blame.scikit_learn is None and package != PROJECT and versions:
         cause.kind, cause.subject, cause.versions = "dependency", package, versions
         cause.summary += f" {package} raises it, but could not be swapped on its own."
-    elif is_its_own and broken.subject:
-        cause.verified = _is_scikit_learns(symptom, blame)
+    elif is_its_own and subject:
+        cause = concluded(cause, blame.proof(symptom))
         cause.link = changelog_link(symptom.new.release) if blame.scikit_learn else ""
     else:
         cause.kind, cause.subject = "unexplained", ""
         cause.summary += " It is scikit-learn's doing." if blame.scikit_learn else ""
     place = broken.place if broken.name else symptom.failure.place
-    return [*findings, FoundCause(cause, [place] if place else [])]
+    findings.append(FoundCause(cause, [place] if place else []))
+    return findings
+
+
+def _third_library(evidence: Evidence, symptom: Raises) -> str:
+    """Return the library whose own import of something from scikit-learn fails, if one's does."""
+    failure = symptom.failure
+    is_import = failure.type in ("ImportError", "ModuleNotFoundError")
+    if not (is_import and failure.in_library and "sklearn" in failure.message):
+        return ""
+    folders = re.findall(r'File "(\w+)/', failure.traceback)
+    package = evidence.package(folders[-1]) if folders else ""
+    return package if package in symptom.new.environment.packages.keys() - {PROJECT} else ""
 
 
 def of_call(
@@ -113,19 +134,23 @@ def of_call(
     cause = Cause(kind="implementation", subject=call.subject)
     moved = symptom.divergence.differences_in({symptom.name})[0].summary
     cause.summary = f"{what} gives other output for the same inputs ({moved}). {NO_SETTING}"
+    cause.summary += _beyond_the_host(evidence)
     if not call.api[0].startswith("sklearn."):
         cause.kind = "unexplained"
         cause.summary += " It is not scikit-learn's own."
-    elif doubt := _doubt(alone or symptom, blame, is_edited):
-        cause.summary += f" {doubt}"
+    elif isinstance(proof := _proof_or_doubt(alone or symptom, blame, is_edited), str):
+        cause.summary += f" {proof}"
     else:
-        cause.verified = True
+        cause = concluded(cause, proof)
         cause.summary = cause.summary.replace(
             "inputs (", "inputs, parameters and dependencies (", 1
         )
     is_told = any((f.cause.kind, f.cause.subject) == (cause.kind, cause.subject) for f in earlier)
     if cause.kind == "implementation":
-        cause.link = changelog_link(symptom.new.release)
+        first = blame.alike[1] if blame.alike else symptom.new
+        cause.link = changelog_link(first.release)
+        if first.environment.release != symptom.new.environment.release:
+            cause.summary += f" It starts at scikit-learn {first.environment.release}."
     if cause.kind == "implementation" and not is_told:
         one, lab = alone or symptom, symptom.lab
         if blame.alike and not is_edited:
@@ -138,11 +163,11 @@ def of_call(
     return [FoundCause(cause, places, calls=symptom.calls), *findings]
 
 
-def _doubt(symptom: CallDiffers, blame: Blame, is_edited: bool) -> str:
-    """Return what keeps the call's own code from being the proved cause, if anything does."""
+def _proof_or_doubt(symptom: CallDiffers, blame: Blame, is_edited: bool) -> Proof | str:
+    """Return the proof that the call's own code is the cause, or else why there is none."""
     if is_edited:
         return "The edit that made it run could not be checked on the old release."
-    if not blame.alike or not _is_scikit_learns(symptom, blame):
+    if not blame.alike:
         return "A dependency could not be ruled out: no environment has both releases' packages."
     alike = symptom.between(*blame.alike)
     found = alike.divergence
@@ -164,7 +189,7 @@ def _doubt(symptom: CallDiffers, blame: Blame, is_edited: bool) -> str:
         name for name in other if not _is_idle(alike, name, was[name], now[name])
     ):
         return f"Its parameters in effect differ as well: {listing(doubtful)}."
-    return ""
+    return blame.proof(symptom) or "Going back to the old scikit-learn alone does not undo it."
 
 
 def _is_idle(symptom: CallDiffers, name: str, was: object, now: object) -> bool:

@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from packaging.version import InvalidVersion, Version
@@ -11,7 +11,6 @@ from packaging.version import InvalidVersion, Version
 _HEADING = re.compile(r"^(\S.*)\n([=.~^*-])\2{3,} *$", re.MULTILINE)
 _BULLET = re.compile(r"^[-*] +", re.MULTILINE)
 _ROLE = re.compile(r":([\w:]+):`([^`]*)`")
-_LINK = re.compile(r":(?:class|func|meth|mod):`[^`]*`")
 _TAG = re.compile(r"\|(\w+)\|")
 _NUMBER = r":(?:pr|issue):`[^`]*`"
 _PERSON = r"(?::user:`[^`]*`|`[^`]*`_+)"
@@ -24,9 +23,8 @@ _EARLIER = re.compile(rf"\b(?:introduced|added|caused|due|since|see)(?: +\w+)? +
 
 
 @dataclass(frozen=True)
-class Entry:
+class ChangelogEntry:
     source: str  # its reStructuredText, on one line
-    module: str = ""  # the package that it is listed under: "linear_model"
     changes_models: bool = False  # it stands under "Changed models"
 
     @cached_property
@@ -39,31 +37,6 @@ class Entry:
         return re.sub(r"(?: +[.,])+(?= |$)", ".", " ".join(text.split())).replace("..", ".")
 
     @cached_property
-    def prose(self) -> str:
-        """Its words without the names that it links to."""
-        return replace(self, source=_LINK.sub("", self.source)).text
-
-    @cached_property
-    def opening(self) -> "Entry":
-        """Its first sentence, which states its scope. Later ones explain, or add other matters."""
-        return replace(self, source=re.split(r"(?<=[\w`)])\. (?=[A-Z])", self.source)[0])
-
-    @cached_property
-    def words(self) -> set[str]:
-        return set(re.findall(r"\w+", self.text))
-
-    @property
-    def quoted(self) -> set[str]:
-        """The single words that it sets as code."""
-        return set(re.findall(r"`(\w+)(?:\(\))?`", self.source))
-
-    @property
-    def numbers(self) -> set[int]:
-        """All the issues and pull requests that it cites."""
-        cited = " ".join(re.findall(_NUMBER, self.source))
-        return set(map(int, re.findall(r"\d{3,}", cited)))
-
-    @cached_property
     def pull_requests(self) -> list[int]:
         """Older changelogs cite pull requests as issues, which GitHub numbers together."""
         roles = _ROLE.findall(_EARLIER.sub("", self.source))
@@ -73,40 +46,34 @@ class Entry:
         return list(dict.fromkeys(int(n) for text in own for n in re.findall(r"\d{3,}", text)))
 
     @property
-    def tags(self) -> set[str]:
-        return set(_TAG.findall(self.source))
-
-    @property
     def is_fix(self) -> bool:
-        if self.tags:
-            return "Fix" in self.tags
+        if tags := _TAG.findall(self.source):
+            return "Fix" in tags
         return bool(re.search(r"^Fix|\bbug\b", self.text, re.IGNORECASE))
 
     @cached_property
-    def references(self) -> list[str]:
-        """The dotted names of the classes, functions and modules that it links to."""
+    def names(self) -> set[str]:
+        """The classes and functions that it links to, and its words that are spelled like code."""
         roles = _ROLE.findall(self.source)
-        targets = [text for role, text in roles if role in ("class", "func", "meth", "mod")]
-        return [re.sub(r".*<|[>~() ]", "", target) for target in targets]
+        targets = [text for role, text in roles if role in ("class", "func", "meth")]
+        linked = {part for each in targets for part in re.findall(r"\w+", each.split("<")[-1])[-2:]}
+        return linked | set(re.findall(r"\b(?:\w*_\w+|\w+[A-Z]\w*)", self.text))
 
 
-def entries_between(changelog: str, old: Version, new: Version) -> list[Entry] | None:
+def entries_between(changelog: str, old: Version, new: Version) -> list[ChangelogEntry] | None:
     """Return the entries after `old`, up to `new`; None if `new` has no section yet."""
-    entries: list[Entry] = []
+    entries: list[ChangelogEntry] = []
     backported: set[int] = set()
-    version, has_section, module, changes_models = None, False, "", False
+    version, has_section = None, False
     _, *parts = _HEADING.split(changelog.replace("\r\n", "\n"))
     for title, underline, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         if title.startswith("Version ") and underline == "=":
             version = _final(title.split()[1])
-        if named := re.search(r"sklearn\.(\w+)", title):
-            module, changes_models = named[1], False
-        else:
-            module, changes_models = "", title.lower().startswith("changed models")
+        changes_models = title.lower().startswith("changed models")
         is_change = "known" not in title.lower()  # "Known major bugs" are still there
         if not is_change or version is None:
             continue
-        found = (Entry(text, module, changes_models) for text in _bullets(body))
+        found = (ChangelogEntry(text, changes_models) for text in _bullets(body))
         if _is_between(version, old, new):
             section = list(found)
             has_section |= version == _final(str(new)) and bool(section)

@@ -10,8 +10,8 @@ from typing import Any
 
 from harness.explain.lab import Setup
 from harness.explain.proof import applied
-from harness.explain.upstream.function import Located
-from harness.explain.upstream.sides import Sides
+from harness.explain.upstream.function import ChangedFunctions
+from harness.explain.upstream.sides import DivergingCall
 from harness.records import Run
 from harness.running import Scenario
 
@@ -30,19 +30,19 @@ class _Data:
 _ATTEMPTS = (_Data(60, 4), _Data(61, 4, has_ties=True), _Data(1003, 12), _Data(20, 30))
 
 
-def example_script(sides: Sides, located: Located) -> str:
+def example_script(sides: DivergingCall, located: ChangedFunctions) -> str:
     """Return a script that was seen to print other results on the two sides, or ""."""
     if "steps" not in located.new or located.new["model"] == {}:
         return ""
     for data in _ATTEMPTS:
-        code = _Writer(data).script(sides, located.new)
+        code = _ScriptWriter(data).script(sides, located.new)
         if code and _shows_the_change(code, sides, located):
             releases = f"scikit-learn {sides.old.release} and {sides.new.release}"
             return f"# Prints other results on {releases}.\n{code}"
     return ""
 
 
-def _shows_the_change(code: str, sides: Sides, located: Located) -> bool:
+def _shows_the_change(code: str, sides: DivergingCall, located: ChangedFunctions) -> bool:
     """Where old code undoes the user's change, it must undo the script's too."""
     lab, root = sides.lab, sides.old.scenario.root
     scenario = Scenario(sides.old.scenario.name, root, _FILE, edits={_FILE: code})
@@ -57,17 +57,17 @@ def _shows_the_change(code: str, sides: Sides, located: Located) -> bool:
     return lab.run(mended).status == "ok" and not _print_otherwise(sides, before, lab.run(mended))
 
 
-def _print_otherwise(sides: Sides, first: Run, second: Run) -> bool:
+def _print_otherwise(sides: DivergingCall, first: Run, second: Run) -> bool:
     return any(found.role == "printed" for found in sides.lab.comparer.differences(first, second))
 
 
-class _Writer:
+class _ScriptWriter:
     def __init__(self, data: _Data) -> None:
         self._data = data
         self._imports = {"import numpy as np"}
         self._variables: dict[str, str] = {}  # the code that makes each
 
-    def script(self, sides: Sides, survey: Mapping[str, Any]) -> str:
+    def script(self, sides: DivergingCall, survey: Mapping[str, Any]) -> str:
         """Return the code, or "" if an argument cannot be made up."""
         lines = []
         if survey["model"] is None:
@@ -139,7 +139,7 @@ class _Writer:
         return code
 
 
-def _printing(call: str, sides: Sides) -> list[str]:
+def _printing(call: str, sides: DivergingCall) -> list[str]:
     """Return the lines that make the last call and print what it gave."""
     if sides.call.method == "split":
         return [f"for train, test in {call}:", "    print(test)"]

@@ -1,13 +1,12 @@
 """Find the function behind a change, by experiment."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from harness.explain.lab import Lab, Setup, processor_seconds
 from harness.explain.proof import Disagreement, Move, prove
-from harness.explain.upstream.sides import Sides
+from harness.explain.upstream.sides import DivergingCall
 from harness.probe.upstream.releases import short_name
 from harness.records.upstream import Evidence
 
@@ -17,7 +16,7 @@ _SEARCH_SECONDS = 15  # and as long again as three runs take
 
 
 @dataclass(frozen=True)
-class OldCode(Move):
+class OldFunction(Move):
     """Run one function of the new release with the code of the old one."""
 
     new: str  # "module:qualified name"
@@ -45,22 +44,22 @@ class OldCode(Move):
 
 
 @dataclass(frozen=True)
-class Located:
+class ChangedFunctions:
     """What looking inside the call showed. Empty where that failed."""
 
     old: Survey = field(default_factory=dict)
     new: Survey = field(default_factory=dict)
     functions: tuple[str, ...] = ()  # the outermost first
     evidence: Evidence | None = None
-    moves: tuple[OldCode, ...] = ()  # as proved
+    moves: tuple[OldFunction, ...] = ()  # as proved
 
 
-def locate(sides: Sides) -> Located:
+def locate(sides: DivergingCall) -> ChangedFunctions:
     """Look for the function, in two runs that stop at the call and then a few to prove it."""
     lab = sides.lab
     old = _survey(sides, sides.old)
     if not old:
-        return Located()
+        return ChangedFunctions()
     new = _survey(
         sides,
         sides.new,
@@ -70,30 +69,24 @@ def locate(sides: Sides) -> Located:
     )
     first_call = sides.steps[0].name
     moves = [
-        OldCode(now, was, deep, (old, new), first_call) for now, was, deep in new.get("swaps", ())
+        OldFunction(now, was, deep, (old, new), first_call)
+        for now, was, deep in new.get("swaps", ())
     ]
     symptom = Disagreement(lab, sides.old, sides.new, sides.differs)
     if moves and (proof := prove(symptom, moves)):
         needed = [move for move in moves if move in proof.moves]
         needed.sort(key=lambda move: len(new["ran"].get(move.new, new["ran"])))
         evidence: Evidence = "old code and callees" if needed[0].with_callees else "old code"
-        functions = dict.fromkeys([*(move.new for move in needed), *_replaced_compiled(new)])
-        return Located(old, new, tuple(functions), evidence, tuple(needed))
+        functions = dict.fromkeys(move.new for move in needed)
+        return ChangedFunctions(old, new, tuple(functions), evidence, tuple(needed))
     if compiled := new.get("compiled_call"):
         tried = f"the compiled {short_name(compiled)}, on the inputs of {sides.old.release},"
         lab.note(sides.new, tried, "gives other output")
-        return Located(old, new, (compiled,), "compiled call")
-    return Located(old, new)
+        return ChangedFunctions(old, new, (compiled,), "compiled call")
+    return ChangedFunctions(old, new)
 
 
-def _replaced_compiled(survey: Survey) -> list[str]:
-    """Return the compiled call that differs, if the old code brought its old self along."""
-    name = survey.get("compiled_call")
-    words = re.findall(r"\w+", " ".join(survey["changed_lines"]))
-    return [name] if name and short_name(name) in words else []
-
-
-def _survey(sides: Sides, setup: Setup, **options: Any) -> Survey:
+def _survey(sides: DivergingCall, setup: Setup, **options: Any) -> Survey:
     asked = {
         "module": sides.call.module,
         "subject": sides.call.subject,

@@ -7,12 +7,11 @@ from packaging.version import Version
 from harness.errors import WorkError
 from harness.explain.budget import OutOfTimeError
 from harness.explain.lab import Lab, Setup
-from harness.explain.upstream import archive, changelog, clues
-from harness.explain.upstream.choice import choose, nearest
+from harness.explain.upstream import archive, changelog
+from harness.explain.upstream.choice import MOST_SHOWN, changed_code, entries_naming, likely_among
 from harness.explain.upstream.example import example_script
-from harness.explain.upstream.function import Located, locate
-from harness.explain.upstream.sides import Sides
-from harness.explain.upstream.signs import candidates
+from harness.explain.upstream.function import ChangedFunctions, locate
+from harness.explain.upstream.sides import DivergingCall
 from harness.probe.capture.targets import FITS
 from harness.records.upstream import NearEntry, Upstream
 from harness.releases.release import PROJECT
@@ -25,7 +24,7 @@ def find_upstream(lab: Lab, old: Setup, new: Setup, name: str, within: str = "")
     the same Python. Running out of time or being offline only leaves parts out. `within` is the
     class or function that the user called, where that makes the call in turn.
     """
-    return _inquire(Sides(lab, old, new, name), within)
+    return _inquire(DivergingCall(lab, old, new, name), within)
 
 
 def find_upstream_of_attribute(lab: Lab, old: Setup, new: Setup, subject: str) -> Upstream | None:
@@ -34,7 +33,7 @@ def find_upstream_of_attribute(lab: Lab, old: Setup, new: Setup, subject: str) -
     with contextlib.suppress(OutOfTimeError, WorkError):
         found = lab.diverge(old, new)
         for call in found.old.calls:
-            sides = Sides(lab, old, new, call.name, attribute)
+            sides = DivergingCall(lab, old, new, call.name, attribute)
             is_fit = call.subject == model and call.method in FITS
             is_fed_alike = call.name not in found.inherited and found.ledger.is_fed_alike(call.name)
             if attribute and is_fit and is_fed_alike and sides.differs(old, new):
@@ -42,9 +41,9 @@ def find_upstream_of_attribute(lab: Lab, old: Setup, new: Setup, subject: str) -
     return None
 
 
-def _inquire(sides: Sides, within: str) -> Upstream | None:
+def _inquire(sides: DivergingCall, within: str) -> Upstream | None:
     upstream = Upstream()
-    located = Located()
+    located = ChangedFunctions()
     with contextlib.suppress(OutOfTimeError, WorkError):
         if not sides.differs(sides.old, sides.new) or not sides.call.api[0].startswith("sklearn"):
             return None
@@ -52,12 +51,12 @@ def _inquire(sides: Sides, within: str) -> Upstream | None:
             located = locate(sides)
         _add_function(upstream, located)
         _add_entry(upstream, sides, located, within)
-        if upstream.mention in ("absent", "unclear"):
+        if upstream.mention == "absent":
             upstream.script = example_script(sides, located)
     return None if upstream == Upstream() else upstream
 
 
-def _add_function(upstream: Upstream, located: Located) -> None:
+def _add_function(upstream: Upstream, located: ChangedFunctions) -> None:
     if located.functions:
         first, *others = located.functions
         upstream.module, _, upstream.function = first.partition(":")
@@ -65,7 +64,9 @@ def _add_function(upstream: Upstream, located: Located) -> None:
         upstream.evidence = located.evidence
 
 
-def _add_entry(upstream: Upstream, sides: Sides, located: Located, within: str) -> None:
+def _add_entry(
+    upstream: Upstream, sides: DivergingCall, located: ChangedFunctions, within: str
+) -> None:
     old, new = (Version(side.environment.packages[PROJECT]) for side in (sides.old, sides.new))
     if new <= old:
         return
@@ -73,13 +74,12 @@ def _add_entry(upstream: Upstream, sides: Sides, located: Located, within: str) 
     entries = changelog.entries_between(text, old, new) if text else None
     if entries is None:
         return
-    known = clues.gather(sides, located, within)
-    found = candidates(entries, known)
-    upstream.mention, entry = choose(found)
-    if upstream.mention == "unclear":
-        upstream.nearest = [NearEntry(each.pull_requests, each.text) for each in nearest(found)]
-    if upstream.mention == "absent" and not located.new:
-        upstream.mention = "unclear"  # an entry may name a helper that was not seen to run
-    if entry is not None:
+    found = entries_naming(changed_code(sides.call.api[1], within, located), entries)
+    if (entry := likely_among(found)) is not None:
+        upstream.mention, upstream.pull_requests = "likely", entry.pull_requests
         upstream.changelog, upstream.is_fix = entry.text, entry.is_fix
-        upstream.pull_requests = entry.pull_requests
+    elif found or not located.new:  # an entry may name a helper that was not seen to run
+        upstream.mention = "unclear"
+        upstream.nearest = [NearEntry(each.pull_requests, each.text) for each in found[:MOST_SHOWN]]
+    else:
+        upstream.mention = "absent"

@@ -8,7 +8,7 @@ from harness.records import Call, key_of
 
 
 @dataclass(frozen=True)
-class Sides:
+class DivergingCall:
     lab: Lab
     old: Setup
     new: Setup

@@ -3,7 +3,8 @@
 from typing import Any, Dict
 
 from ..capture.recorder import Recorder
-from . import program, readings, skipped, sources
+from ..steady.machine import Machine
+from . import program, sizes, skipped, sources, variables
 from .figures import Figures
 from .files import Files
 from .streams import Streams
@@ -18,15 +19,19 @@ class Boundary:
         self.program = program.watch(recorder)
         self._streams = Streams(recorder)
         self._figures = Figures(recorder)
-        self.files = Files(job, recorder, self._figures)
+        self.files = Files(job, recorder, self._figures, self.program)
         sources.watch(recorder)
-        readings.watch(recorder, skewed=job["skew_clock"])
+        sizes.watch(recorder, skewed=job["skews_sizes"])
+        Machine(job, recorder)
 
     def close(self, has_finished: bool, folder: str) -> None:
         """Record what is known without reading a file. `folder` is the job's."""
         with self._recorder.inspect():
             if self._is_notebook:
                 self._figures.note_open()
+            if has_finished:
+                variables.record(self.program, self._recorder)
+        with self._recorder.inspect():
             for gap in skipped.gaps(self.program, self._recorder) if has_finished else ():
                 self._recorder.values.miss(gap)
         self._streams.save(folder)

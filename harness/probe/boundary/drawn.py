@@ -2,7 +2,9 @@
 
 from typing import Any, Dict, Iterator, List, Tuple
 
+from .. import names
 from ..capture.intercept import intercept
+from . import styles
 
 Part = Tuple[str, Any]  # its kind, and a table of numbers or a text
 
@@ -18,6 +20,7 @@ def watch_contours(module: Any) -> None:
         before = set(map(id, axes.collections))
         original(*args, **kwargs)
         heights = list(args[4:5] or args[2:3])  # after the coordinates, if those are given
+        heights += [levels for levels in (*args[5:6], kwargs.get("levels")) if levels is not None]
         for artist in axes.collections:
             if id(artist) not in before:
                 setattr(artist, _CONTOUR, heights)
@@ -26,19 +29,25 @@ def watch_contours(module: Any) -> None:
     intercept(module.ContourSet.__init__, construct)
 
 
-def contents(figure: Any) -> Dict[str, Any]:
+def contents(figure: Any) -> Iterator[Tuple[str, Any, styles.Libraries]]:
+    """Yield the path and the value of each part, and the libraries that have a say in it."""
     every = list(figure.get_axes())
     for axes in every:
         every += getattr(axes, "child_axes", ())  # insets, which the figure does not list
     mappables = [each for axes in every for each in (*axes.images, *axes.collections)]
     bars = [getattr(getattr(each, "colorbar", None), "ax", None) for each in mappables]
     shown = [axes for axes in every if axes not in bars and axes.get_label() != "<colorbar>"]
-    found: Dict[str, Any] = {str(n): _gathered(_parts(axes)) for n, axes in enumerate(shown, 1)}
+    for number, axes in enumerate(shown, 1):
+        data = [(kind, value, ()) for kind, value in sorted(_gathered(_parts(axes)).items())]
+        style = [(f"{names.STYLE}/{kind}", value, by) for kind, value, by in styles.of_axes(axes)]
+        for kind, value, libraries in [*data, *style]:
+            yield f"/{number}/{kind}", value, libraries
     in_legends = [text for legend in figure.legends for text in legend.get_texts()]
     words = [text.get_text() for text in (*figure.texts, *in_legends)]
+    keys = [axes for axes in every if axes not in shown]
+    words += filter(None, (axes.get_xlabel() + axes.get_ylabel() for axes in keys))
     if any(words):
-        found["title"] = "\n".join(words)
-    return found
+        yield "/title", "\n".join(words), ()
 
 
 def _gathered(parts: Iterator[Part]) -> Dict[str, Any]:
@@ -67,13 +76,19 @@ def _parts(axes: Any) -> Iterator[Part]:
         yield from _of_collection(collection)
     for patch in [*axes.patches, *axes.artists]:
         yield from _of_shape(patch)
+    for box in axes.artists:
+        yield from _of_box(box)
     cells = [cell for table in axes.tables for _, cell in sorted(table.get_celld().items())]
     legend = axes.get_legend()
     texts = [
         *axes.texts,
         *(cell.get_text() for cell in cells),
-        *(legend.get_texts() if legend else ()),
+        *((*legend.get_texts(), legend.get_title()) if legend else ()),
     ]
+    # Up to matplotlib 2.2, a legend without a title has the hidden title "None".
+    texts = [text for text in texts if text.get_visible()]
+    for cell in cells:
+        yield "cell colours", _numbers(cell.get_facecolor(), 4)
     titles = [axes.get_title(side) for side in ("left", "center", "right")]
     labels = [axes.get_xlabel(), axes.get_ylabel()]
     for words in [*titles, *labels, *(text.get_text() for text in texts)]:
@@ -97,6 +112,8 @@ def _of_collection(collection: Any) -> Iterator[Part]:
         colours, sizes = collection.get_facecolor(), getattr(collection, "_sizes", ())
         if collection.get_array() is None and len(colours) > 1:
             yield "point colours", _numbers(colours, 4)
+        if collection.get_array() is None and len(collection.get_edgecolor()) > 1:
+            yield "edge colours", _numbers(collection.get_edgecolor(), 4)
         if len(sizes) > 1:
             yield "point sizes", _numbers(sizes)
     elif kind == "Quiver":  # its outlines are made only as it is rendered
@@ -121,6 +138,15 @@ def _of_shape(shape: Any) -> Iterator[Part]:
         yield "ellipses", _numbers([*shape.center, shape.width, shape.height, shape.angle], 5)
     elif "Polygon" in kinds or "PathPatch" in kinds:
         yield "outlines", _corners(shape.get_path().vertices)
+
+
+def _of_box(box: Any) -> Iterator[Part]:
+    """Yield the words and the pictures in an added box, such as a second legend."""
+    for part in box.findobj():
+        if hasattr(part, "get_text") and hasattr(part, "get_fontsize") and part.get_visible():
+            yield "words", part.get_text()
+        elif type(part).__name__ == "BboxImage":
+            yield "images", _numbers(part.get_array())
 
 
 def _named_ticks(axis: Any) -> str:

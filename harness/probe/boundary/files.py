@@ -5,19 +5,22 @@ import itertools
 import os
 import re
 import sys
-import time
-from typing import Any, Dict, List, Tuple
+from typing import Any, Dict, Iterator, List, Tuple
 
 from .. import excuses, names
+from ..capture import parameters
 from ..capture.places import FOLDERS_ABOVE
 from ..capture.recorder import Recorder
+from ..capture.settings import settings_of
+from ..containment import trackers
 from ..containment.files import unredirected
-from ..containment.kernel import UNSUPERVISED
+from ..containment.kernel.calls import UNSUPERVISED
 from ..encoding.leaves import leaves
-from ..encoding.values import Unreadable
+from ..encoding.values import Opaque
 from ..imports import after_import
 from .figures import Figures
-from .formats import Reader
+from .formats import Reader, digest_of_pixels
+from .program import Program
 
 Listing = Dict[str, Tuple[int, int, int]]  # each path's inode, size and time of change
 Reading = Dict[str, Any]  # a file's path, state and steady name, and its values' names
@@ -25,27 +28,22 @@ Reading = Dict[str, Any]  # a file's path, state and steady name, and its values
 _DELETED = ".harness-deleted"  # follows the name of a file outside the view, in the shadow
 _EMPTY_FOLDER = (0, 0, 0)  # in a listing: that it was made may be all that a script has to say
 _LARGEST_READ = 1 << 30
-_FIGURES = (
-    *(".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp"),
-    *(".svg", ".svgz", ".pdf", ".eps", ".ps"),
-)
 # What libraries keep for themselves.
 _CACHES = re.compile(r"(^|/)(joblib_memmapping_|pymp-|catboost_info/)")
 # The files beside a database in which SQLite has its latest rows. They are read with the database.
 _BESIDE_DATABASE = re.compile(rf"(.+)-(wal|shm|journal)({re.escape(_DELETED)})?")
-_TODAY = r"(%Y[-_.]?%m[-_.]?%d|%d[-_.]?%m[-_.]?%Y|%m[-_.]?%d[-_.]?%Y)([-_T :.]*\d)*"
-_IDENTIFIER = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=\d*[a-f])[0-9a-f]{16,}")
 
 
 class Files:
-    def __init__(self, job: Dict[str, Any], recorder: Recorder, figures: Figures) -> None:
-        self._recorder, self._figures = recorder, figures
+    def __init__(
+        self, job: Dict[str, Any], recorder: Recorder, figures: Figures, program: Program
+    ) -> None:
+        self._recorder, self._figures, self._program = recorder, figures, program
         self._view = top = job["root"]
         for _ in range(FOLDERS_ABOVE):
             top = os.path.dirname(top)
         self._shadow, self._temporary = job["shadow"], job["temporary"]
         self._tops = [top, self._shadow, self._temporary]
-        self._began = time.time()
         self._before = self._list()
         self._after: Listing = {}
         self._changed: List[str] = []
@@ -66,6 +64,7 @@ class Files:
         self._changed = sorted(changed, key=lambda path: (after[path][2], path))
         gone = self._before.keys() - after.keys()
         self._changed += sorted(path for path in gone if not self._was_filled(path))
+        self._changed = [path for path in self._changed if not trackers.is_bookkeeping(path)]
         return bool(self._changed)
 
     def adopt(self, reading: Reading, record: Dict[str, Any]) -> None:
@@ -102,13 +101,34 @@ class Files:
         with recorder.inspect():
             if self._is_cache(path) or _belongs_to_memory(path, memories):
                 values.put(name, "a cache", "diagnostic", None, file=file, excuse=excuses.CACHE)
-            elif path.lower().endswith(_FIGURES) and self._figures.may_have_drawn(path):
-                values.put(name, "a figure", "printed", None, file=file)  # its name counts
-                pixels = os.path.getsize(path) if os.path.isfile(path) else 0
-                values.put(name + "/pixels", pixels, "diagnostic", None, excuse=excuses.PIXELS)
-            else:
-                for leaf in leaves(self._content(path), answers=recorder.samples.answers_of):
+                return
+            content = self._content(path)
+            if not isinstance(content, bytes):
+                recorder.add(name, content, "printed", None, file=file)
+                return
+            libraries = self._figures.renderers_of(content, path)
+            if libraries is None:
+                held = Reader(self._figures).read(path, content, path)
+                for leaf in leaves(held, describe=self._describe_model):
                     recorder.add_leaf(name, leaf, "printed", None, file=file)
+                return
+            values.put(name, "a figure", "printed", None, file=file)  # its name counts
+            pixels = digest_of_pixels(content)
+            about = {"file": file, "excuse": excuses.PIXELS, "libraries": libraries}
+            values.put(name + "/pixels", pixels, "printed", None, **about)
+
+    def _describe_model(self, model: Any, is_outermost: bool) -> Iterator[Tuple[str, Any]]:
+        """Yield a saved model's answers, its settings, and what the user's code has put on it."""
+        if is_outermost:
+            yield from self._recorder.samples.answers_of(model)
+            for path, text in settings_of(model, self._recorder.origins):
+                yield f"/{names.SETTINGS}{path}", text
+        own = getattr(model, "__dict__", {})
+        for name in sorted(
+            self._program.attributes.intersection(own) - set(parameters.current(model))
+        ):
+            if not name.endswith("_"):  # or it is among the fitted attributes
+                yield "/" + name, own[name]
 
     def _is_cache(self, path: str) -> bool:
         beside = _BESIDE_DATABASE.fullmatch(path)
@@ -126,6 +146,7 @@ class Files:
                 values.about[own]["file"] = name[len(names.WRITTEN) :]
 
     def _content(self, path: str) -> Any:
+        """Return the file's bytes, or else what stands for them."""
         if os.path.islink(path):
             return "a link to " + os.readlink(path)
         if path.endswith(_DELETED) or not os.path.exists(path):
@@ -136,11 +157,11 @@ class Files:
             return "a pipe or a socket"
         with open(path, "rb") as file:
             if os.path.getsize(path) <= _LARGEST_READ:
-                return Reader(self._figures.has_any).read(path, file.read(), path)
+                return file.read()
             digest = hashlib.sha1()
             for block in iter(lambda: file.read(1 << 20), b""):
                 digest.update(block)
-        return Unreadable(digest.hexdigest()[:24])
+        return Opaque(digest.hexdigest()[:24])
 
     @unredirected()  # these folders are the run's own
     def _list(self) -> Listing:
@@ -156,7 +177,7 @@ class Files:
                 if not entry.is_dir(follow_symlinks=False):
                     status = os.lstat(entry.path, **UNSUPERVISED)
                     listing[entry.path] = status.st_ino, status.st_size, status.st_mtime_ns
-                elif entry.name != "__pycache__":
+                elif entry.name not in ("__pycache__", ".dvc"):  # `dvc.api` keeps its index there
                     pending.append(entry.path)
         return listing
 
@@ -176,19 +197,16 @@ class Files:
         return path.replace(os.sep, "/")
 
     def _steady(self, name: str) -> str:
-        """Replace what is in a name only because of when and on what the run was made."""
+        """Replace what is in a name only because of where and on what the run was made."""
         for random_name in self._random_names:
             name = name.replace(random_name, "TEMP")
-        name = re.sub(rf"(?<!\d){os.getpid()}(?!\d)", "PID", _IDENTIFIER.sub("ID", name))
+        for pid in self._recorder.process_ids:
+            name = re.sub(rf"(?<!\d){pid}(?!\d)", "PID", name)
         release = getattr(sys.modules.get("sklearn"), "__version__", "\0")
         for mark in ".-_":
             name = re.sub(
                 rf"(?<![\d.]){re.escape(release.replace('.', mark))}(?!\d)", "RELEASE", name
             )
-        for moment in (self._began, time.time()):
-            for day in (time.localtime(moment), time.gmtime(moment)):
-                name = re.sub(time.strftime(_TODAY, day), "TIME", name)
-            name = re.sub(rf"(?<!\d){str(int(moment))[:-4]}\d{{4,}}(\.\d+)?", "TIME", name)
         return name
 
     def _watch_random_names(self, tempfile: Any) -> None:

@@ -1,5 +1,6 @@
 """Turn a file's bytes into what they hold, with the libraries of the run that wrote it."""
 
+import base64
 import importlib
 import importlib.util
 import io
@@ -9,11 +10,14 @@ import pickle
 import re
 import sys
 import zlib
-from typing import Any, Callable, Dict, Optional
+from typing import TYPE_CHECKING, Any, Callable, Dict, Optional
 
 from ..encoding.compressions import compression_of
-from ..encoding.values import Unreadable
+from ..encoding.values import Opaque
 from . import tables
+
+if TYPE_CHECKING:
+    from .figures import Figures
 
 # Pushes None and pops it, many times: a pickle that starts so loads as it would without.
 PICKLE_PADDING = b"N0" * 4096
@@ -23,27 +27,28 @@ _LARGEST_TEXT = 1 << 27
 _DEEPEST_ARCHIVE = 4
 _PICKLES = (".pkl", ".pickle", ".joblib", ".sav", ".p")
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp")
-_EMBEDDED_PICTURE = re.compile(r"data:image/[\w+]+;base64,\s*[\w+/=]+")
+_EMBEDDED_PICTURE = re.compile(r"data:image/[\w+]+;base64,\s*([\w+/=]+)")
 
 
 class Reader:
-    def __init__(self, has_figures: bool) -> None:
-        """With `has_figures`, a picture inside a page is taken for one of those."""
-        self._has_figures = has_figures
+    def __init__(self, figures: "Figures") -> None:
+        self._figures = figures
 
     def read(self, name: str, content: bytes, path: Optional[str] = None, depth: int = 0) -> Any:
-        """Return plain data, arrays, tables or models; or else `Unreadable`. `path` is on disk."""
+        """Return plain data, arrays, tables or models; or else `Opaque`. `path` is on disk."""
         try:
             if depth <= _DEEPEST_ARCHIVE:
                 return self._binary(name.lower(), content, path, depth)
         except Exception:
             pass  # it is not what it seemed, or the library for it is missing
         if len(content) > _LARGEST_TEXT:
-            return Unreadable.of_bytes(content)
-        return Unreadable.unless_text(content)
+            return Opaque.of_bytes(content)
+        return Opaque.unless_text(content)
 
     def _binary(self, name: str, content: bytes, path: Optional[str], depth: int) -> Any:
         stream, suffix = io.BytesIO(content), os.path.splitext(name)[1]
+        if self._figures.renderers_of(content) is not None:  # within an archive
+            return "a figure"
         compression = compression_of(content)
         if compression is not None:
             inner = name if suffix in _PICKLES else name[: len(name) - len(suffix)]
@@ -63,17 +68,21 @@ class Reader:
             return _workbook(stream)
         if content.startswith(b"PK") or content[257:262] == b"ustar":
             members = _members(stream)
-            return {each: self.read(each, members[each], depth=depth + 1) for each in members}
+            if "schema.json" in members and "skops.io" in sys.modules:
+                return _skops(sys.modules["skops.io"], content)
+            return {
+                each: self.read(each, members[each], depth=depth + 1) for each in sorted(members)
+            }
         if suffix in _PICTURES:
             return _pixels(stream)
         if len(content) > _LARGEST_TEXT:
-            return Unreadable.of_bytes(content)
+            return Opaque.of_bytes(content)
         return self._text(suffix, content)
 
     def _text(self, suffix: str, content: bytes) -> Any:
         text = content.decode(json.detect_encoding(content), "backslashreplace")
         if b"\0" in content and not content.startswith((b"\xff\xfe", b"\xfe\xff")):
-            return Unreadable.of_bytes(content)
+            return Opaque.of_bytes(content)
         if suffix in (".csv", ".tsv"):
             return tables.of_text(text)
         if suffix == ".json":
@@ -83,7 +92,12 @@ class Reader:
         if suffix in (".yaml", ".yml"):
             yaml = sys.modules["yaml"]
             return _one_or_all(list(yaml.load_all(text, Loader=yaml.Loader)))  # with NumPy's tags
-        return _EMBEDDED_PICTURE.sub("", text) if self._has_figures else text
+        return _EMBEDDED_PICTURE.sub(self._unless_figure, text)
+
+    def _unless_figure(self, picture: Any) -> str:
+        """What is drawn in a figure is recorded by itself."""
+        is_figure = self._figures.renderers_of(base64.b64decode(picture[1])) is not None
+        return "" if is_figure else str(picture[0])
 
 
 def _one_or_all(items: Any) -> Any:
@@ -128,6 +142,18 @@ def _unpickled(content: bytes) -> Any:
     return _load_all(content, load)
 
 
+def _skops(skops: Any, content: bytes) -> Any:
+    """The run has just written the file, so its types are as trusted as the run is."""
+    return skops.loads(content, trusted=skops.get_untrusted_types(data=content))
+
+
+def digest_of_pixels(content: bytes) -> Any:
+    """Only a PNG file's are taken: other formats lose some, or hold dates and identifiers."""
+    if not (content.startswith(b"\x89PNG") and "PIL.Image" in sys.modules):
+        return "not taken"
+    return Opaque.of_bytes(sys.modules["PIL.Image"].open(io.BytesIO(content)).tobytes())
+
+
 def _pixels(stream: io.BytesIO) -> Any:
     import numpy as np
 
@@ -149,28 +175,44 @@ def _database(path: str) -> Dict[str, Any]:
 
     connection = sqlite3.connect(path)
     try:
-        found = {}
+        found: Dict[str, Any] = {}
         listed = connection.execute("select name from sqlite_master where type = 'table'")
         for (table,) in listed.fetchall():
             rows = connection.execute('select * from "{}"'.format(table.replace('"', '""')))
             names = [column[0] for column in rows.description]
             found[table] = tables.of_rows(_as_text(rows), names)
-        return found
+        views = connection.execute("select sql from sqlite_master where type = 'view'")
+        queries = sorted(sql for (sql,) in views)
+        return dict(found, **{"(views)": queries}) if queries else found
     finally:
         connection.close()
 
 
 def _workbook(stream: Any) -> Dict[str, Any]:
     book = importlib.import_module("openpyxl").load_workbook(stream, read_only=True)
-    return {
-        sheet.title: tables.of_rows(_as_text([cell.value for cell in row] for row in sheet.rows))
-        for sheet in book
-    }
+    return {sheet.title: _sheet(list(sheet.rows)) for sheet in book}
+
+
+def _sheet(rows: Any) -> Dict[str, Any]:
+    table = tables.of_rows(_as_text([cell.value for cell in row] for row in rows))
+    filled = [
+        f"{cell.coordinate} {cell.fill.fgColor.value}"
+        for row in rows
+        for cell in row
+        if getattr(cell.fill, "patternType", None)
+    ]
+    return dict(table, **{"(colours)": filled}) if filled else table
 
 
 def _as_text(rows: Any) -> Any:
-    """An empty text is no missing cell."""
-    return [["" if cell is None else str(cell) or "''" for cell in row] for row in rows]
+    """An empty text is no missing cell, and a text of digits is no number."""
+
+    def spelled(cell: Any) -> str:
+        if isinstance(cell, str) and (not cell or tables.numbers_in([cell])):
+            return repr(cell)
+        return "" if cell is None else str(cell)
+
+    return [[spelled(cell) for cell in row] for row in rows]
 
 
 def _members(stream: Any) -> Dict[str, bytes]:

@@ -1,8 +1,4 @@
-"""Mark the user's code as it is compiled, to learn what it catches, skips and leaves unseeded.
-
-A tracer would slow every call down. These marks cost nothing between them, and do nothing in a
-process without the probe, to which a function may be sent by value.
-"""
+"""The user's code as it runs: what work it holds and does, and which errors it catches."""
 
 import ast
 import contextlib
@@ -14,22 +10,22 @@ import threading
 import traceback
 import warnings
 from types import TracebackType
-from typing import Any, Counter, Dict, List, Optional, Set, Tuple, Union
+from typing import Any, Counter, Dict, Iterator, List, Optional, Set, Tuple, Union
 
 from .. import excuses, names
 from ..capture.places import Place
 from ..capture.recorder import Recorder
 from ..capture.targets import FITS
+from ..containment import secrets
+from .marks import Line, add_marks, called_name, ready_from
 
-Line = Tuple[str, int]  # a file's name as Python knows it, and a line in it
 Source = Union[str, bytes]
 
 TRAINING = (*FITS, "train", "cross_val_score", "cross_validate", "cross_val_predict")
 PREDICTING = ("predict", "predict_proba", "score")
 
-_GENERATORS = ("default_rng", "RandomState", "Random", "SystemRandom", "seed", "SeedSequence")
-_UNSTEADY_SEEDS = ("time", "time_ns", "now", "getpid", "urandom")
-_MARK = "__import__('sys').__dict__.get('_harness_mark', slice)({!r}, {!r}, {})"
+_COMPUTING = re.compile(r"sklearn\.(?!datasets|utils|base|pipeline|compose|externals)")
+_OF_ANOTHER_VERSION = (TypeError, AttributeError, ImportError, ValueError, LookupError, OSError)
 _LONGEST_ERROR = 300
 _RAISES = re.compile(r"\b(raise \w+\(|assert )")
 
@@ -47,19 +43,35 @@ def watched(source: Source, filename: str) -> ast.Module:
     return ast.parse(source, filename) if _program is None else _program.marked(source, filename)
 
 
-def called_name(node: ast.AST) -> str:
-    """Return the last name of the function that a call calls; of any other node, nothing."""
-    function = getattr(node, "func", None)
-    return str(getattr(function, "attr", getattr(function, "id", "")))
+def note_caught(error: BaseException, place: Place) -> None:
+    """Record an error after which a notebook goes on, like one that its code catches."""
+    if _program is not None:
+        _program._note_caught(error, "", place)
 
 
-def own_nodes(statement: ast.AST) -> List[ast.AST]:
-    """Return a statement's expressions, without the statements that it holds."""
-    nodes = [statement]
-    for node in nodes:
-        children = ast.iter_child_nodes(node)
-        nodes += [c for c in children if not isinstance(c, (ast.stmt, ast.ExceptHandler))]
-    return nodes
+def _named_texts(node: Any) -> Iterator[Tuple[str, str]]:
+    """Yield each name or key to which the node gives a literal text, with that text."""
+    pairs: List[Tuple[Any, Any]] = []
+    if isinstance(node, ast.Assign):
+        pairs = [(target, node.value) for target in node.targets]
+    elif isinstance(node, ast.AnnAssign):
+        pairs = [(node.target, node.value)]
+    elif isinstance(node, ast.keyword):
+        pairs = [(node, node.value)]
+    elif isinstance(node, ast.Dict):
+        pairs = list(zip(node.keys, node.values))
+    for target, value in pairs:
+        text = _literal_text(value)
+        spellings = (getattr(target, field, None) for field in ("id", "attr", "arg"))
+        name = text and next(filter(None, spellings), _literal_text(target))
+        if name:
+            yield name, text
+
+
+def _literal_text(node: Any) -> str:
+    is_literal = type(node).__name__ in ("Str", "Constant")  # the first, before Python 3.8
+    value = ast.literal_eval(node) if is_literal else None
+    return value if isinstance(value, str) else ""
 
 
 class Program:
@@ -70,6 +82,9 @@ class Program:
         self.done: Counter[Line] = Counter()  # how often the main thread did a line's work
         self.reached_in_threads: Set[Line] = set()
         self.handled: Set[Line] = set()
+        self.attributes: Set[str] = set()  # those that the code sets, on any object
+        self.computing = set(PREDICTING)  # with the functions that it imports from scikit-learn
+        self._ready_from: Dict[Line, int] = {}  # for each handler: see `ready_from`
         self._recorder = recorder
         self._caught: Set[Tuple[Place, str]] = set()
         vars(sys)["_harness_mark"] = self._on_mark
@@ -85,14 +100,33 @@ class Program:
         self.sources[filename] = source
         if is_main:
             self.main_files.append(filename)
-        _add_marks(tree, filename, self.work)
+        for node in ast.walk(tree):
+            self._note_node(node, filename)
+        add_marks(tree, filename, self.work, {*TRAINING, *self.computing})
         return tree
 
-    def trees(self) -> Dict[str, ast.Module]:
-        """Return the code as it was written."""
+    def _note_node(self, node: Any, filename: str) -> None:
+        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+            self.attributes.add(node.attr)
+        elif called_name(node) == "setattr" and node.args[1:]:
+            with contextlib.suppress(ValueError):
+                self.attributes.add(str(ast.literal_eval(node.args[1])))
+        elif isinstance(node, ast.ImportFrom) and _COMPUTING.match(node.module or ""):
+            functions = (alias for alias in node.names if alias.name.islower())
+            self.computing.update(alias.asname or alias.name for alias in functions)
+        for name, text in _named_texts(node):
+            secrets.note_in_code(name, text)
+        for handler in getattr(node, "handlers", ()):
+            self._ready_from[filename, handler.lineno] = ready_from(node, handler)
+
+    def trees(self, files: Optional[List[str]] = None) -> Dict[str, ast.Module]:
+        """Return the code of these files, or of all, as it was written."""
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # they were given when it was first read
-            return {file: ast.parse(source, file) for file, source in list(self.sources.items())}
+            return {
+                file: ast.parse(self.sources[file], file)
+                for file in list(self.sources if files is None else files)
+            }
 
     def _watch_imports(self) -> None:
         loader: Any = importlib.machinery.SourceFileLoader
@@ -111,7 +145,7 @@ class Program:
         def __exit__(own: Any, kind: Any, error: Any, frames: Any) -> Any:
             is_caught = real(own, kind, error, frames)
             if is_caught and self._recorder.places.is_users(sys._getframe(1)):
-                self._note_caught(error, is_fallback=False)
+                self._note_caught(error, "")
             return is_caught
 
         contextlib.suppress.__exit__ = __exit__  # type: ignore[method-assign]
@@ -127,8 +161,14 @@ class Program:
         else:
             self.handled.add((filename, line))
             error = sys.exc_info()[1]
-            self._note_caught(error, kind == "imports" and isinstance(error, ImportError))
-            self._count_as_undone(sys.exc_info()[2])
+            frames, excuse = sys.exc_info()[2], ""
+            if kind == "imports" and isinstance(error, ImportError):
+                excuse = excuses.FALLBACK_IMPORT
+            elif isinstance(error, _OF_ANOTHER_VERSION) and frames is not None:
+                is_ready = frames.tb_lineno >= self._ready_from[filename, line]
+                excuse = excuses.FALLBACK if is_ready and not self._is_in_users_words(error) else ""
+            self._note_caught(error, excuse)
+            self._count_as_undone(frames)
 
     def _count_as_undone(self, frames: Optional[TracebackType]) -> None:
         """A statement that raised was reached, and its work was not done."""
@@ -137,15 +177,17 @@ class Program:
             if filename in self.sources:
                 self.done[filename, self._recorder.places.statement_start(filename, line)] -= 1
 
-    def _note_caught(self, error: Optional[BaseException], is_fallback: bool) -> None:
-        recorder, place, kind = self._recorder, self._recorder.places.here(), type(error).__name__
+    def _note_caught(
+        self, error: Optional[BaseException], excuse: str, place: Optional[Place] = None
+    ) -> None:
+        recorder, kind = self._recorder, type(error).__name__
+        place = place or recorder.places.here()
         if place is None or recorder.inspecting or (place, kind) in self._caught:
             return
         self._caught.add((place, kind))
         with recorder.inspect():
             name = recorder.numbered(names.CAUGHT + recorder.places.label(place))
             message = str(error).strip().partition("\n")[0][:_LONGEST_ERROR]
-            excuse = excuses.FALLBACK_IMPORT if is_fallback else ""
             recorder.values.put(name, f"{kind}: {message}", "printed", place, excuse=excuse)
             if error is not None and self._is_in_users_words(error):
                 recorder.values.put(name + "/message", str(error), "printed", place)
@@ -158,48 +200,3 @@ class Program:
             source = linecache.getline(filename, start)
             return filename in self.sources and _RAISES.search(source) is not None
         return False
-
-
-def _add_marks(node: Any, filename: str, work: Set[Line]) -> None:
-    decorators = " ".join(map(ast.dump, getattr(node, "decorator_list", ())))
-    if "jit" in decorators or "vectorize" in decorators:
-        work.add((filename, node.lineno))  # whatever it holds is never seen to be done
-        return  # it is compiled further, by something that does not know a mark
-    for child in list(ast.iter_child_nodes(node)):
-        if not isinstance(child, ast.expr):
-            _add_marks(child, filename, work)
-    for field in ("body", "orelse", "finalbody"):
-        block = getattr(node, field, None)
-        if isinstance(block, list):
-            block[:] = [each for held in block for each in _with_marks(held, filename, work)]
-    if isinstance(node, ast.ExceptHandler):
-        parts = (part for statement in node.body for part in ast.walk(statement))
-        imports = any(isinstance(part, (ast.Import, ast.ImportFrom)) for part in parts)
-        node.body.insert(0, _mark("imports" if imports else "handles", filename, node))
-
-
-def _with_marks(statement: ast.stmt, filename: str, work: Set[Line]) -> List[ast.stmt]:
-    calls = [node for node in own_nodes(statement) if isinstance(node, ast.Call)]
-    kinds = []
-    if any(called_name(call) in TRAINING + PREDICTING for call in calls):
-        kinds.append("reached")
-        work.add((filename, statement.lineno))
-    if any(map(_is_unseeded, calls)):
-        kinds.append("unseeded")
-    return [*(_mark(kind, filename, statement) for kind in kinds), statement]
-
-
-def _is_unseeded(call: ast.Call) -> bool:
-    if called_name(call) not in _GENERATORS:
-        return False
-    arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
-    parts = [part for argument in arguments for part in ast.walk(argument)]
-    is_none = all(getattr(argument, "value", argument) is None for argument in arguments)
-    return is_none or any(called_name(part) in _UNSTEADY_SEEDS for part in parts)
-
-
-def _mark(kind: str, filename: str, at: Any) -> ast.stmt:
-    mark = ast.parse(_MARK.format(kind, filename, at.lineno)).body[0]
-    for node in ast.walk(mark):
-        ast.copy_location(node, at)
-    return mark

@@ -1,10 +1,11 @@
 """Find training that the code holds and this run did not do, so that it vouches for none."""
 
 import ast
-from typing import Any, Dict, Iterator, List, Optional, Sequence, Set, Tuple
+from typing import Any, Container, Dict, Iterator, List, Optional, Sequence, Set, Tuple
 
 from ..capture.recorder import Recorder
-from .program import PREDICTING, TRAINING, Line, Program, called_name, own_nodes
+from .marks import Line, called_name, own_nodes
+from .program import PREDICTING, TRAINING, Program
 
 Located = Tuple[str, Any]  # a file's name, and a statement in it
 
@@ -12,6 +13,7 @@ _FILE_TESTS = {
     *("exists", "isfile", "is_file", "isdir", "is_dir", "access", "getmtime", "getsize", "stat"),
     *("glob", "listdir", "scandir", "iterdir"),
 }
+_STORING = {"dump", "save", "savez", "savetxt", "write", "write_text", "to_csv", "to_pickle"}
 _FILE_ERRORS = ("FileNotFoundError", "IOError", "OSError")
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
@@ -33,12 +35,15 @@ def gaps(program: Program, recorder: Recorder) -> Iterator[str]:
     away = recorder.trained_in_thread or undone
     if away and has_workers and not recorder.has_results_of_workers:
         yield f"trains at {where(away)} in threads or workers: have them return their results"
-    elif undone and recorder.has_used_stored_work and not has_workers:
-        yield f"used a stored model or result, and did not run the training at {where(undone)}"
+    # A service's route for training again is never called, with a stored model or without.
+    skipped = code.first_undone(main, TRAINING, with_decorated=False)
+    is_told = bool(skipped) and recorder.has_used_stored_work
+    if skipped and is_told and not has_workers:
+        yield f"used a stored model or result, and did not run the training at {where(skipped)}"
     for file, statement in statements:
         found = code.skipped_for_file(file, statement)
-        if found and not (has_workers or recorder.has_used_stored_work):
-            yield f"found a stored file, and did not run the training at {where(found)}"
+        if found and not (has_workers or is_told):
+            yield f"found a stored file, and did not run the work at {where(found)}"
         found = code.cut_short(file, statement)
         if found:
             yield f"caught an error, and never got to {where(found)}"
@@ -76,13 +81,14 @@ class _Code:
             if any(_mentions(each, _FILE_TESTS) for each in returns) or _may_find_nothing(node):
                 self._file_tests.add(node.name)
 
-    def reachable(self, start: Sequence[Located]) -> Iterator[Located]:
+    def reachable(self, start: Sequence[Located], with_decorated: bool = True) -> Iterator[Located]:
         """Yield these statements, those inside them, and those of the functions that they name."""
         pending = list(start)
         named: Set[str] = set()
         for file, statement in pending:
             if isinstance(statement, _DEFINITIONS):
-                if statement.decorator_list and not isinstance(statement, ast.ClassDef):
+                is_function = not isinstance(statement, ast.ClassDef)
+                if with_decorated and is_function and statement.decorator_list:
                     pending += [(file, inner) for inner in statement.body]  # as a command may be
                 continue
             yield file, statement
@@ -92,8 +98,10 @@ class _Code:
                 for home, definition in self._definitions.get(name, ()):
                     pending += [(home, inner) for inner in definition.body]
 
-    def first_undone(self, start: Sequence[Located], work: Sequence[str]) -> Optional[Line]:
-        for file, statement in self.reachable(start):
+    def first_undone(
+        self, start: Sequence[Located], work: Container[str], with_decorated: bool = True
+    ) -> Optional[Line]:
+        for file, statement in self.reachable(start, with_decorated):
             is_work = any(called_name(node) in work for node in own_nodes(statement))
             if is_work and self._program.done[file, statement.lineno] <= 0:
                 return file, statement.lineno
@@ -112,19 +120,31 @@ class _Code:
         for handler in getattr(statement, "handlers", ()):
             if handler.type is not None and _mentions(handler.type, set(_FILE_ERRORS)):
                 branches += handler.body
-        return self.first_undone([(file, each) for each in branches], TRAINING)
+        start = [(file, each) for each in branches]
+        # Other work is taken to be skipped only where that branch would have stored its result.
+        stores = _calls(self.reachable(start)) & _STORING
+        return self.first_undone(start, {*TRAINING, *(self._program.computing if stores else ())})
 
     def _looks_for_stored_work(self, statement: ast.If) -> bool:
         rest = self._following[id(statement)]
         return _mentions(statement.test, self._file_tests) or _fills_what_it_tests(statement, rest)
 
     def cut_short(self, file: str, statement: Any) -> Optional[Line]:
-        """Return work in a `try` that never ran, if one of its handlers did."""
+        """Return work in a `try` that never ran, if a handler did, and did not do the like."""
         handlers = getattr(statement, "handlers", ())
-        if not any((file, handler.lineno) in self._program.handled for handler in handlers):
+        ran = [handler for handler in handlers if (file, handler.lineno) in self._program.handled]
+        if not ran:
             return None
+        fallback = [(file, each) for handler in ran for each in handler.body]
+        done = (
+            at for at in self.reachable(fallback) if self._program.done[at[0], at[1].lineno] > 0
+        )
         rest = [(file, each) for each in statement.body + statement.orelse]
-        return self.first_undone(rest, TRAINING + PREDICTING)
+        return self.first_undone(rest, {*TRAINING, *PREDICTING} - _calls(done))
+
+
+def _calls(statements: Iterator[Located]) -> Set[str]:
+    return {called_name(node) for _, statement in statements for node in own_nodes(statement)}
 
 
 def _may_find_nothing(function: ast.FunctionDef) -> bool:

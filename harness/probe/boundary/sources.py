@@ -1,6 +1,7 @@
-"""Notice what a run draws on besides its own work: unseeded generators, caches and workers."""
+"""Notice what a run draws on besides its own work: generators, variables, caches and workers."""
 
 import functools
+import os
 import sys
 from typing import Any
 
@@ -10,10 +11,20 @@ from ..imports import after_import
 
 
 def watch(recorder: Recorder) -> None:
+    _watch_variables(recorder)
     after_import("numpy.random", functools.partial(_watch_generators, recorder))
     for name in ("joblib._store_backends", "sklearn.externals.joblib._store_backends"):
         after_import(name, functools.partial(_watch_cache, recorder))
     after_import("multiprocessing.process", functools.partial(_watch_processes, recorder))
+
+
+def _watch_variables(recorder: Recorder) -> None:
+    def get(original: Any, args: Any, kwargs: Any) -> Any:
+        if isinstance(args[1], (str, bytes)) and recorder.places.here():
+            recorder.variables_read.add(os.fsdecode(args[1]))
+        return original(*args, **kwargs)
+
+    intercept(type(os.environ).__getitem__, get)
 
 
 def _watch_generators(recorder: Recorder, module: Any) -> None:

@@ -5,6 +5,7 @@ rest as text. So the output of children, threads and compiled code needs no hook
 """
 
 import builtins
+import functools
 import io
 import json
 import os
@@ -15,14 +16,15 @@ from types import FrameType
 from typing import Any, Dict, List, Optional
 
 from .. import excuses, names, streams
-from ..capture.places import is_probe_file
-from ..capture.printing import Prints
+from ..capture.intercept import intercept
+from ..capture.places import caller, is_probe_file, is_standard_file, package_of
+from ..capture.printing import Prints, watch_descriptions
 from ..capture.recorder import Recorder
 from ..imports import after_import
 
-_STANDARD_LIBRARY = os.path.join(os.path.dirname(os.__file__), "")
 _LOGGERS = ("loguru", "structlog", "rich", "click", "colorama", "absl")  # pass on the user's words
 _DESCRIBERS = ("info", "show_versions", "show_config", "show", "show_runtime")
+_CAPTIONS = ("set_postfix", "set_postfix_str", "set_description", "set_description_str")
 _TRACEBACK = re.compile(r"Traceback \(most recent call last\):.*", re.DOTALL)
 _WARNING_LEVEL = 30
 
@@ -30,6 +32,10 @@ _WARNING_LEVEL = 30
 def _keep_warnings_out_of_logs(logging: Any) -> None:
     """They are recorded by themselves, and `captureWarnings` would put them into a log file too."""
     logging.getLogger("py.warnings").addFilter(lambda record: False)
+
+
+def _makes_a_bar(frame: FrameType) -> bool:
+    return package_of(frame) == "tqdm" and frame.f_code.co_name in ("__init__", "trange")
 
 
 class Streams:
@@ -44,6 +50,8 @@ class Streams:
             self._watch_stream(name)
         self._watch_print()
         after_import("logging", _keep_warnings_out_of_logs)
+        after_import("pandas", lambda pandas: watch_descriptions(recorder, pandas))
+        after_import("tqdm", self._watch_captions)
 
     def save(self, folder: str) -> None:
         for excuse, count in self._excused.items():
@@ -77,7 +85,7 @@ class Streams:
                 real_print(laid_out.getvalue(), **dict(options, end=""))
             finally:
                 self._is_printing = False
-            prints.note(objects, laid_out.getvalue())
+            prints.note(objects, options, laid_out.getvalue())
 
         print.__module__, print.__qualname__ = "builtins", "print"  # so that it pickles by name
         builtins.print = print
@@ -100,44 +108,76 @@ class Streams:
         recorder = self._recorder
         if recorder.inspecting or (self._is_printing and self._is_main()):
             return True
-        if self._is_main() or recorder.stack or not recorder.places.here():
-            excuse = self._excuse(sys._getframe(2))
-            if excuse:
-                self._excused[excuse] = self._excused.get(excuse, 0) + 1
+        place, writer = recorder.places.here(), ""
+        if self._is_main() or recorder.stack or not place:
+            writer = self._writer(sys._getframe(2))
+            if writer in excuses.ALL:
+                self._excused[writer] = self._excused.get(writer, 0) + 1
                 return True
-        place = recorder.places.here()
         if place is None or not self._is_main():
             return False
         # A caught error is recorded by itself, and each Python lays a traceback out anew.
         text = _TRACEBACK.sub("", recorder.library_texts.without(text))
-        recorder.values.append(names.TEXT + recorder.places.label(place), text, "printed", place)
+        name = names.TEXT + recorder.places.label(place) + (writer and "/" + writer)
+        recorder.values.append(name, text, "printed", place)
         return True
 
-    def _excuse(self, writer: FrameType) -> str:
-        """Return why what the frame wrote is not the user's result, or an empty string."""
-        libraries = []
-        logged_level = 0
-        frame: Optional[FrameType] = writer
-        while frame is not None and not self._recorder.places.is_users(frame):
-            file, function = frame.f_code.co_filename, frame.f_code.co_name
-            package = str(frame.f_globals.get("__name__")).partition(".")[0]
+    def _writer(self, frame: Optional[FrameType]) -> str:
+        """Return the text's excuse, or else `BY_LIBRARY`, or nothing if the user worded it."""
+        places, libraries = self._recorder.places, []
+        is_passed_on, record = False, None
+        while frame is not None and not places.is_users(frame):
+            file, function, package = (
+                frame.f_code.co_filename,
+                frame.f_code.co_name,
+                package_of(frame),
+            )
             if package in ("warnings", "_py_warnings"):
                 return excuses.WARNING
             if package == "traceback" or (
                 package in ("pandas", "sklearn", "numpy", "scipy") and function in _DESCRIBERS
             ):
                 return excuses.ENVIRONMENT
-            if package == "tqdm" and function not in ("write", "inner"):
-                return excuses.PROGRESS
-            if package == "logging" and function == "handle":
-                logged_level = getattr(frame.f_locals.get("record"), "levelno", 0)
-            is_standard = file.startswith((_STANDARD_LIBRARY, "<frozen"))
-            if not (is_standard or is_probe_file(file) or package in _LOGGERS):
+            if package == "tqdm":
+                is_passed_on = is_passed_on or function == "write"
+                if not is_passed_on and function != "inner":
+                    return excuses.PROGRESS
+            elif not (is_standard_file(file) or is_probe_file(file) or package in _LOGGERS):
                 libraries.append(package)
+            if package == "logging" and function == "handle":
+                record = frame.f_locals.get("record")
             frame = frame.f_back
-        if libraries and logged_level >= _WARNING_LEVEL:
+        if not libraries or (record is not None and places.holds(record.pathname)):
+            return ""
+        if record is not None and record.levelno >= _WARNING_LEVEL:
             return excuses.WARNING
         # While a library's call is recorded, its results speak for what it logs on the way.
-        if libraries and (not self._recorder.is_idle or libraries[-1] == "joblib"):
+        if not self._recorder.is_idle or libraries[-1] == "joblib":
             return excuses.PROGRESS
-        return ""
+        return names.BY_LIBRARY
+
+    def _watch_captions(self, module: Any) -> None:
+        """A progress bar is the library's, and what the user's code has it show is theirs."""
+
+        def show(original: Any, args: Any, kwargs: Any) -> Any:
+            result, places = original(*args, **kwargs), self._recorder.places
+            place, frame = places.here(), caller()
+            # `trange` and `tqdm.auto` pass the user's words on as a bar is made.
+            while frame.f_back and _makes_a_bar(frame):
+                frame = frame.f_back
+            words = [getattr(args[0], part, None) or "" for part in ("desc", "postfix")]
+            if place is not None and self._is_main() and places.is_users(frame) and any(words):
+                text = "{} {}\n".format(*words)
+                self._recorder.values.append(
+                    names.TEXT + places.label(place), text, "printed", place
+                )
+            return result
+
+        # From tqdm 4.66 on, the class holds no plain function that could be intercepted.
+        construct = module.tqdm.__init__
+        module.tqdm.__init__ = functools.wraps(construct)(
+            lambda *args, **kwargs: show(construct, args, kwargs)
+        )
+        for name in _CAPTIONS:
+            if hasattr(module.tqdm, name):
+                intercept(getattr(module.tqdm, name), show)

@@ -40,19 +40,19 @@ def of_rows(rows: List[List[str]], names: Optional[List[str]] = None) -> Dict[st
     table: Dict[str, Any] = {"(other rows)": "\n".join(others)} if others else {}
     for number, cells in enumerate(zip(*body), 1):
         name = (names[number - 1] or "index") if names else str(number)
-        table[f"{name}#{number}" if name in table else name] = _numbers(cells) or list(cells)
+        table[f"{name}#{number}" if name in table else name] = numbers_in(cells) or list(cells)
     return table
 
 
 def _is_header(first: List[str], second: List[str]) -> bool:
     """A row of data must not pass for one, since the names of columns are shown in reports."""
-    if any(_numbers([cell]) for cell in first if cell):
+    if any(numbers_in([cell]) for cell in first if cell):
         return False
-    has_numbers_below = any(_numbers([cell]) for cell in second if cell)
+    has_numbers_below = any(numbers_in([cell]) for cell in second if cell)
     return has_numbers_below or all(map(_HEADING.fullmatch, first))
 
 
-def _numbers(cells: Sequence[str]) -> Optional[Sequence[float]]:
+def numbers_in(cells: Sequence[str]) -> Optional[Sequence[float]]:
     for kind in (int, float):
         with contextlib.suppress(ValueError):
             numbers = list(map(kind, map(_SPELLINGS.get, cells, cells)))

@@ -16,7 +16,23 @@ def finish_objects(places: Places) -> None:
     objects = gc.get_objects()
     if _run_finalizers(objects, places):
         objects = gc.get_objects()  # they may have opened files
+    _end_helpers(objects)
     _finish_files(objects)
+
+
+def _end_helpers(objects: List[Any]) -> None:
+    """Let libraries end the programs that they keep running, which then remove their own files."""
+    process = getattr(sys.modules.get("subprocess"), "Popen", None)
+    kinds = {
+        kind
+        for kind in set(map(type, objects))
+        if any(inspect.isfunction(vars(base).get("__del__")) for base in kind.__mro__)
+    }
+    for each in [each for each in objects if type(each) in kinds]:
+        with contextlib.suppress(Exception):
+            held = list(vars(each).values())
+            if any(type(part) is process and part.poll() is None for part in held):
+                each.__del__()
 
 
 def _run_finalizers(objects: List[Any], places: Places) -> bool:

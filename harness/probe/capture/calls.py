@@ -16,7 +16,7 @@ _MOST_SPLIT_ROWS = 1 << 22
 _LONGEST_ERROR = 400
 
 
-class Call(OpenCall):
+class RunningCall(OpenCall):
     def __init__(
         self, recorder: Recorder, name: str, method: str, model: Any, place: Optional[Place]
     ) -> None:
@@ -31,9 +31,13 @@ class Call(OpenCall):
             recorder.interventions.before(self.name, args, kwargs)
             passed = self._describe(function, args, kwargs)
         generator_state = fingerprints.global_generator_state()
-        watcher = parameters.LocalsWatcher(function) if self.is_fit or self.model is None else None
         try:
-            output = function(*args, **kwargs)
+            if self.is_fit:
+                output, local = recorder.fits.fit(function, args, kwargs)
+            elif self.model is None:
+                output, local = parameters.with_locals(function, args, kwargs)
+            else:
+                output, local = function(*args, **kwargs), {}
         except BaseException as error:
             self.fields["raised"] = True
             with recorder.inspect():
@@ -41,8 +45,6 @@ class Call(OpenCall):
                 self.fields["error"] = f"{type(error).__name__}: {told}"
             recorder.note_raised(error, self.name)
             raise
-        finally:
-            local = watcher.read() if watcher else {}
         if self.method == "split" and hasattr(output, "__next__"):
             return self._folds(output, generator_state)
         with recorder.inspect():
@@ -74,7 +76,10 @@ class Call(OpenCall):
                     origin.fitted_by = self.name
             if self.method != "split" and not (self.is_fit or self.fields.get("fitted_by")):
                 inputs["fitted"] = [fingerprints.OPAQUE]  # loaded, copied, or fitted out of sight
-                self.recorder.has_used_stored_work |= self.top is self
+                if self.top is self and not self.recorder.has_used_stored_work:
+                    self.recorder.has_used_stored_work = not self.recorder.has_fitted_the_like(
+                        model
+                    )
         passed: List[Tuple[Any, Any]] = [*enumerate(args), *sorted(kwargs.items())]
         if self.top is not self:  # releases pass the same data on under other names
             passed = list(enumerate(item for _, item in passed if fingerprints.is_data(item)))

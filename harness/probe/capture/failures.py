@@ -1,6 +1,9 @@
 """Describe the exception that ended a scenario."""
 
 import importlib.util
+import linecache
+import re
+import sys
 import traceback
 from typing import Any, Dict, Optional
 
@@ -9,6 +12,8 @@ from .recorder import Recorder
 
 _LONGEST_MESSAGE = 2000
 _DEEPEST_TRACEBACK = 40
+# An import statement, or a call such as `import_module("pandas")` or `get_module("pandas")`.
+_IMPORT = re.compile(r"""(?:^\s*(?:import|from) |(?:import|module)\w*\(["'])(\w+)""", re.MULTILINE)
 
 
 def describe(error: BaseException, recorder: Recorder) -> Optional[Dict[str, Any]]:
@@ -44,5 +49,21 @@ def _missing_package(error: Optional[BaseException]) -> Optional[str]:
         if isinstance(error, ModuleNotFoundError) and error.name:
             package = error.name.partition(".")[0]
             return package if importlib.util.find_spec(package) is None else None
-        error = error.__cause__ or error.__context__
+        cause = error.__cause__ or error.__context__
+        if cause is None:
+            return _named_import(error)
+        error = cause
+    if error is not None and "pip install" in str(error):  # plotly's is a `ValueError`
+        return _named_import(error)
+    return None
+
+
+def _named_import(error: BaseException) -> Optional[str]:
+    """Return a missing module that the message names, and that the file which raised it imports."""
+    for frame in traceback.extract_tb(error.__traceback__)[-1:]:
+        source = "".join(linecache.getlines(frame.filename))
+        imported = set(_IMPORT.findall(source))
+        for name in sorted(imported.intersection(re.findall(r"\w+", str(error)))):
+            if name not in sys.modules and importlib.util.find_spec(name) is None:
+                return str(name)
     return None

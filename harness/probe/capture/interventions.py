@@ -33,7 +33,7 @@ class Interventions:
             after_import(module, functools.partial(_set_default, *default))
         if job["reseed"]:
             _shift_seeds(job["reseed"])
-        self._upstream = upstream.Experiment(job["upstream"], self._exported)
+        self._upstream = upstream.UpstreamExperiment(job["upstream"], self._exported)
 
     @property
     def exported(self) -> Dict[str, Any]:

@@ -7,10 +7,11 @@ from typing import Any, Dict, Optional, Tuple
 from .. import kinds, names
 from ..encoding import arrays, leaves
 from . import CUT_SHORT, IN_WORKERS, parameters, roles, targets
-from .calls import Call
+from .calls import RunningCall
 from .origins import Origin
-from .places import Place, as_json, caller
+from .places import Place, as_json, caller, is_standard_file
 from .recorder import Recorder
+from .settings import note_shown_model
 
 Args = Tuple[Any, ...]
 Kwargs = Dict[str, Any]
@@ -51,12 +52,19 @@ class Observer:
     def represent(self, _: str, represent: Any, args: Args, kwargs: Kwargs) -> Any:
         text = represent(*args, **kwargs)
         self.recorder.library_texts.note(text, type(args[0]).__name__)
+        source = caller()  # the standard library's, if the model is logged
+        is_shown = self.recorder.places.is_users(source) or is_standard_file(
+            source.f_code.co_filename
+        )
+        if is_shown and self.recorder.is_idle and self._is_watching():
+            note_shown_model(self.recorder, args[0], self.recorder.places.here())
         return text
 
     def list_parameters(self, _: str, get_params: Any, args: Args, kwargs: Kwargs) -> Any:
         listed = get_params(*args, **kwargs)
         if self.recorder.is_idle and self.recorder.places.is_users(caller()):
             self.recorder.listed_parameters = listed
+            note_shown_model(self.recorder, args[0], self.recorder.places.here())
             with self.recorder.inspect():
                 self.recorder.library_texts.note(str(listed))
         return listed
@@ -64,7 +72,12 @@ class Observer:
     def gather(self, owner: str, gather: Any, args: Args, kwargs: Kwargs) -> Any:
         recorder, source = self.recorder, caller()
         calls_before = len(recorder.calls)
-        output = gather(*args, **kwargs)
+        module = self._stack[-1].fields.get("module", "") if self._stack else ""
+        is_search = owner == "Parallel" and module.startswith("sklearn.model_selection")
+        if is_search and self._is_watching():
+            output = recorder.fits.in_workers(gather, *args)
+        else:
+            output = gather(*args, **kwargs)
         is_map = source.f_globals.get("__name__") == "concurrent.futures._base"
         if (
             recorder.is_idle
@@ -144,6 +157,7 @@ class Observer:
 
     def _observe(self, method: str, model: Any, function: Any, args: Args, kwargs: Kwargs) -> Any:
         label = method if model is None else f"{type(model).__name__}.{method}"
+        self.recorder.watched_calls += 1
         if self._stack:
             return self._observe_inner(label, method, model, function, args, kwargs)
         place = self.recorder.places.here()
@@ -151,7 +165,7 @@ class Observer:
             self.recorder.has_fitted_outside |= method in targets.FITS
             return function(*args, **kwargs)
         site = f"{label}@{self.recorder.places.label(place)}"
-        call = Call(self.recorder, self.recorder.numbered(site), method, model, place)
+        call = RunningCall(self.recorder, self.recorder.numbered(site), method, model, place)
         self.recorder.users_filters = warnings.filters
         try:
             if self.recorder.counts[site] > _SEPARATE_CALLS * self._reach:
@@ -177,20 +191,19 @@ class Observer:
             or self.recorder.inner_calls >= _ALL_INNER_CALLS * self._reach
         ):
             self.recorder.values.omit(CUT_SHORT.format(top.name))
-            with self.recorder.pause():
-                return function(*args, **kwargs)
+            return self._run_unrecorded(method, function, args, kwargs)
         top.inner_calls += 1
         self.recorder.inner_calls += 1
         is_users = self.recorder.places.is_users(caller())
         place = self.recorder.places.here() if is_users else parent.place
-        call = Call(
+        call = RunningCall(
             self.recorder, self.recorder.numbered(f"{parent.name}>{label}"), method, model, place
         )
         call.top, call.fields["parent"] = top, parent.name
         return self._run(call, function, args, kwargs)
 
     def _observe_in_loop(
-        self, site: str, call: Call, function: Any, args: Args, kwargs: Kwargs
+        self, site: str, call: RunningCall, function: Any, args: Args, kwargs: Kwargs
     ) -> Any:
         if self.recorder.counts[site] == _SEPARATE_CALLS * self._reach + 1:
             self.recorder.values.omit(
@@ -199,13 +212,18 @@ class Observer:
         origin = self.recorder.origins.get(call.model) if call.is_fit else None
         if origin is not None:
             origin.fitted_by = call.name
-        with self.recorder.pause():
-            output = function(*args, **kwargs)
+        output = self._run_unrecorded(call.method, function, args, kwargs)
         with self.recorder.inspect():
             self._join(site + names.LATER, call, function, output)
         return output
 
-    def _join(self, name: str, call: Call, function: Any, output: Any) -> None:
+    def _run_unrecorded(self, method: str, function: Any, args: Args, kwargs: Kwargs) -> Any:
+        with self.recorder.pause():
+            if method in targets.FITS:
+                return self.recorder.fits.fit(function, args, kwargs)[0]
+            return function(*args, **kwargs)
+
+    def _join(self, name: str, call: RunningCall, function: Any, output: Any) -> None:
         values = self.recorder.values
         if output is not call.model and output is not None:
             if call.model is None:
@@ -217,7 +235,7 @@ class Observer:
         for leaf in leaves.leaves(call.model) if call.is_fit else ():
             values.append(name + leaf.path, leaf.value, roles.of_attribute(leaf.path), call.place)
 
-    def _run(self, call: Call, function: Any, args: Args, kwargs: Kwargs) -> Any:
+    def _run(self, call: RunningCall, function: Any, args: Args, kwargs: Kwargs) -> Any:
         self.recorder.calls.append(call.fields)
         self._stack.append(call)
         try:

@@ -1,7 +1,7 @@
 """Where each estimator came from, kept beside it so that its pickle stays as it was."""
 
 import weakref
-from typing import Any, Container, Dict, Optional, Sequence, Tuple
+from typing import Any, Container, Dict, Optional, Sequence, Set, Tuple
 
 from . import parameters
 from .places import Place
@@ -22,6 +22,7 @@ class Origins:
     def __init__(self) -> None:
         # By identity: a model may define `__eq__` and be unhashable.
         self._origins: Dict[int, Tuple[Any, Origin]] = {}
+        self._replaced: Set[Tuple[type, str, str]] = set()  # what a class made of a default
 
     def get(self, model: Any) -> Optional[Origin]:
         entry = self._origins.get(id(model))
@@ -47,6 +48,16 @@ class Origins:
         if origin is not None:
             own = {k: v for k, v in parameters.current(model).items() if k not in chosen}
             origin.standard = dict(origin.standard, **own)
+            standard = parameters.defaults(type(model).__init__)
+            replaced = (name for name, value in own.items() if value is not standard[name])
+            self._replaced.update(_spelled(model, name, own[name]) for name in replaced)
+
+    def is_librarys(self, model: Any, name: str, value: Any) -> bool:
+        """Whether a parameter has the library's own value. The model may be a loaded copy."""
+        default = parameters.defaults(type(model).__init__)[name]
+        return (
+            parameters.is_default(value, default) or _spelled(model, name, value) in self._replaced
+        )
 
     def chosen(self, model: Any) -> Dict[str, Any]:
         """Return what the user passed to the constructor, or has set since."""
@@ -60,3 +71,7 @@ class Origins:
     def describe(self, model: Any) -> Tuple[Dict[str, Any], Optional[str]]:
         origin = self.get(model)
         return self.chosen(model), origin.fitted_by if origin else None
+
+
+def _spelled(model: Any, name: str, value: Any) -> Tuple[type, str, str]:
+    return type(model), name, str(parameters.plain(value))

@@ -5,7 +5,7 @@ import inspect
 import math
 import sys
 from types import FrameType
-from typing import Any, Dict, Iterator, List, Optional, Sequence
+from typing import Any, Dict, Iterator, List, Optional, Sequence, Tuple
 
 from ..kinds import is_model
 
@@ -44,11 +44,11 @@ def changed(model: Any, standard: Dict[str, Any]) -> List[str]:
     return [
         name
         for name, value in current(model).items()
-        if name not in standard or not _is_default(value, standard[name])
+        if name not in standard or not is_default(value, standard[name])
     ]
 
 
-def _is_default(value: Any, default: Any) -> bool:
+def is_default(value: Any, default: Any) -> bool:
     # `clone` copies parameters, so a default is not always the same object.
     return value is default or (type(value) is type(default) and repr(value) == repr(default))
 
@@ -100,7 +100,19 @@ def in_effect(values: Dict[str, Any], model: Any, local: Dict[str, Any]) -> Dict
     return resolved
 
 
-class LocalsWatcher:
+def with_locals(
+    function: Any, args: Sequence[Any], kwargs: Dict[str, Any]
+) -> Tuple[Any, Dict[str, Any]]:
+    """Return what the function returns, and its local variables as it left them."""
+    watcher = _LocalsWatcher(function)
+    try:
+        output = function(*args, **kwargs)
+    finally:
+        local = watcher.read()
+    return output, local
+
+
+class _LocalsWatcher:
     """Holds on to the frame of `function`, to read its local variables once it has returned."""
 
     def __init__(self, function: Any) -> None:

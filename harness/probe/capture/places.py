@@ -15,12 +15,22 @@ __all__ = ["FOLDERS_ABOVE", "Place", "Places", "as_json", "caller", "is_probe_fi
 
 FOLDERS_ABOVE = 4  # the empty ones that the host puts above the view, to catch `../out`
 _PROBE_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
+_STANDARD_LIBRARY = os.path.join(os.path.dirname(tokenize.__file__), "")
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 _NO_STATEMENT = (tokenize.NL, tokenize.COMMENT, tokenize.INDENT, tokenize.DEDENT)
 
 
 def is_probe_file(name: str) -> bool:
     return name == TRAMPOLINE_FILE or name.startswith(_PROBE_FOLDER)
+
+
+def is_standard_file(name: str) -> bool:
+    """Whether it is part of the standard library, or code that was made as the program ran."""
+    return name.startswith("<") or (name.startswith(_STANDARD_LIBRARY) and "-packages" not in name)
+
+
+def package_of(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__")).partition(".")[0]
 
 
 def caller() -> FrameType:
@@ -39,7 +49,7 @@ def _wraps(frame: FrameType) -> bool:
 class Places:
     def __init__(self, root: str, main: str, original_lines: Dict[str, List[int]]) -> None:
         self._root = os.path.join(root, "")
-        self._main = main
+        self.main = main
         self._original_lines = original_lines  # of patched code, so that names stay the same
         self._files: Dict[str, Optional[Tuple[str, Optional[int]]]] = {}
         self._statements: Dict[str, Dict[int, int]] = {}
@@ -86,7 +96,7 @@ class Places:
         file, line, cell = place
         if cell is not None:
             return f"cell{cell}:{line}"
-        return str(line) if file == self._main else f"{file}:{line}"
+        return str(line) if file == self.main else f"{file}:{line}"
 
     def stand_in(self, text: str, replacement: str) -> None:
         """Have `portable` replace one more text that belongs to this run alone."""

@@ -2,11 +2,12 @@
 
 import contextlib
 import threading
-from typing import Any, Callable, Dict, Iterator, List, Optional, Tuple
+from typing import Any, Callable, Dict, Iterator, List, Optional, Set, Tuple
 
 from ..encoding import leaves
 from ..encoding.values import Values
 from . import roles
+from .fits import Fits
 from .interventions import Interventions
 from .library_texts import LibraryTexts
 from .origins import Origins
@@ -41,6 +42,7 @@ class Recorder:
         self.values = Values(job["arrays"], self.places.portable)
         self.origins = Origins()
         self.interventions = Interventions(job, self.origins)
+        self.fits = Fits(job, self)
         self.two_feature_models = TwoFeatureModels()
         self.paused = 0
         self.listed_parameters: object = object()  # what `get_params` last gave the user
@@ -50,6 +52,7 @@ class Recorder:
         self.stack: List[OpenCall] = []
         self.calls: List[Dict[str, Any]] = []
         self.inner_calls = 0
+        self.watched_calls = 0  # those past a bound too, which are not recorded
         self.counts: Dict[str, int] = {}
         self.is_tracing: bool = job["trace"]
         self.library_texts = LibraryTexts()
@@ -60,6 +63,8 @@ class Recorder:
         self.trained_in_thread: Optional[Tuple[str, int]] = None  # a file and a line
         self.has_fitted_outside = False  # with none of the project's code on the stack
         self.unseeded: Optional[Place] = None
+        self.process_ids: List[int] = []  # those that the user's code asked for
+        self.variables_read: Set[str] = set()  # of the environment
         self._warnings: Dict[Any, Dict[str, Any]] = {}
         self._raised: Tuple[Optional[BaseException], str] = (None, "")
         self._finishers: List[Callable[[], None]] = []
@@ -114,7 +119,7 @@ class Recorder:
         **about: Any,
     ) -> None:
         value = leaf.value
-        if isinstance(value, str) and role == "printed":
+        if type(value) is str and role == "printed":
             value = self.library_texts.without(value)
         if leaf.owner and not self.places.defines(leaf.owner):
             about["is_attribute"] = True
@@ -122,12 +127,22 @@ class Recorder:
             role = roles.of_attribute(leaf.path)
         self.values.put(name + leaf.path, value, role, place, **about)
 
+    def has_fitted_the_like(self, model: Any) -> bool:
+        """Whether a fit of this run left the state that the model has, as if it were a copy."""
+        fits = [c["name"] for c in self.calls if c.get("subject") == type(model).__name__]
+        state = Values(self.values.folder, self.places.portable)
+        for leaf in leaves.leaves(model) if fits else ():
+            state.put(leaf.path, leaf.value, "fitted", None)
+        known, parts = self.values.values, state.values.items()
+        return bool(parts) and any(all(known.get(fit + p) == v for p, v in parts) for fit in fits)
+
     def record(self, name: str, value: Any, against: Optional[str]) -> None:
         self.add(self.numbered(name), value, "recorded", self.places.here(), against=against)
 
     def note_warning(self, category: type, message: str, place: Optional[Place] = None) -> None:
         if self.inspecting:
             return
+        self.fits.note_warning(category, message)
         if category.__name__ == "ConvergenceWarning":
             for call in self.stack:
                 call.fields["converged"] = False
@@ -167,5 +182,10 @@ class Recorder:
             "omitted": self.values.omitted,
             "unseen": self.values.unseen,
             "unseeded": as_json(self.unseeded),
-            "exported": self.interventions.exported,
+            "process_ids": self.process_ids,
+            "exported": dict(
+                self.interventions.exported,
+                variables=sorted(self.variables_read),
+                spared_seconds=self.fits.spared_seconds,
+            ),
         }

@@ -34,7 +34,8 @@ class TwoFeatureModels:
         if method in ("fit", "fit_transform") and hasattr(model, "transform"):
             self.features.note_input(points[0], columns)
         if method == "fit" and labels and len(self._models) < _MOST_MODELS:
-            if 2 <= len(getattr(model, "classes_", ())) <= len(_DIGITS):
+            classes = getattr(model, "classes_", None)  # an old tree for regression has None there
+            if classes is not None and 2 <= len(classes) <= len(_DIGITS):
                 entry = {"call": call, "model": model, "train": points, "columns": columns}
                 self._models[id(model)] = entry
         elif id(model) in self._models:

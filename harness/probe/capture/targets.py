@@ -34,8 +34,8 @@ _foreign_classes: List[type] = []
 
 
 def install() -> None:
-    if not any(isinstance(finder, _Finder) for finder in sys.meta_path):
-        sys.meta_path.insert(0, _Finder())
+    if not any(isinstance(finder, _WatchingFinder) for finder in sys.meta_path):
+        sys.meta_path.insert(0, _WatchingFinder())
         show_originals_to_inspect()
         for module, owner, methods in _GATHERERS:
             after_import(module, functools.partial(_watch_gatherer, owner, methods))
@@ -68,7 +68,7 @@ def rewatch_foreign() -> None:
         _watch_class(cls)
 
 
-class _Finder:
+class _WatchingFinder:
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
         if not name.startswith("sklearn"):
             return None

@@ -52,9 +52,13 @@ def _warn(message: Any, category: Any = None, stacklevel: int = 1, *rest: Any, *
 def _note_own_words(recorder: Recorder, message: Any) -> None:
     """What the user's code warns of is an output of theirs, as what it logs is."""
     place = recorder.places.here()
-    if place is not None and threading.get_ident() == recorder.thread:
-        name = names.TEXT + recorder.places.label(place)
+    if place is None:
+        return
+    name = names.TEXT + recorder.places.label(place)
+    if threading.get_ident() == recorder.thread:
         recorder.values.append(name, f"{message}\n", "printed", place)
+    elif name + "/thread" not in recorder.values.values:  # threads come in no fixed order
+        recorder.values.put(name + "/thread", "a warning", "printed", place)
 
 
 def _show(shown: Any) -> None:

@@ -12,7 +12,8 @@ import threading
 from typing import Any, Dict, Iterator, Optional, Set
 
 from . import journal
-from .operations import OPERATIONS, Call
+from .operations import OPERATIONS, FileCall
+from .reads import Reads
 from .shadow import CannotRedirectError, Shadow
 
 _POSITION_OF_OPENER = 7
@@ -20,6 +21,7 @@ _SUPERVISED = ("open", "stat", "lstat", "access", "readlink")
 _ABILITIES = ("dir_fd", "fd", "follow_symlinks", "effective_ids")
 
 _shadow: Optional[Shadow] = None
+_reads: Optional[Reads] = None
 _redirected: Set[str] = set()
 _thread = threading.local()
 
@@ -29,6 +31,12 @@ def redirect_to(shadow: Shadow, is_supervised: bool) -> None:
     global _shadow
     _shadow = shadow
     _redirected.update(set(OPERATIONS).difference(_SUPERVISED if is_supervised else ()))
+
+
+def note_reads_in(reads: Reads) -> None:
+    """Where nothing is redirected, the report still has to know the headers and the secrets."""
+    global _reads
+    _reads = reads
 
 
 @contextlib.contextmanager
@@ -43,7 +51,17 @@ def unredirected() -> Iterator[Optional[Shadow]]:
         _thread.is_inside = was
 
 
-class _StandIn:
+def despite_signals(function: Any, *args: Any, **kwargs: Any) -> Any:
+    """Return what the call gives. A signal can end its wait for the supervisor before it began."""
+    while True:
+        try:
+            return function(*args, **kwargs)
+        except InterruptedError as error:
+            if error.errno != errno.EINTR:  # a handler of the script's raised it
+                raise
+
+
+class _RedirectedFunction:
     """Not a function, which would turn into a method where a class keeps it."""
 
     def __init__(self, module: Any, name: str) -> None:
@@ -61,8 +79,8 @@ class _StandIn:
             or self.__name__ not in _redirected
             or getattr(_thread, "is_inside", False)
         ):
-            return self.__wrapped__(*args, **kwargs)
-        call = Call(self.__wrapped__, args, kwargs)
+            return despite_signals(self.__wrapped__, *args, **kwargs)
+        call = FileCall(self, args, kwargs)  # which, from within, is the real function
         with unredirected():
             try:
                 return OPERATIONS[self.__name__](_shadow, call)
@@ -71,8 +89,11 @@ class _StandIn:
                 raise
 
 
-class _Open(_StandIn):
+class _Open(_RedirectedFunction):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if _reads is not None and args and isinstance(args[0], (str, os.PathLike)):
+            is_read = "r" in str(args[1] if args[1:] else kwargs.get("mode", "r"))
+            _reads.note(os.path.abspath(args[0]), os.O_RDONLY if is_read else os.O_WRONLY)
         has_opener = len(args) > _POSITION_OF_OPENER or kwargs.get("opener") is not None
         if "open" in _redirected and not has_opener:  # another opener will call `os.open` too
             kwargs["opener"] = _open_descriptor
@@ -83,7 +104,7 @@ def _open_descriptor(path: Any, flags: int) -> int:
     return os.open(path, flags, 0o666)
 
 
-def _name_as_given(error: OSError, call: Call) -> None:
+def _name_as_given(error: OSError, call: FileCall) -> None:
     for field, given in zip(("filename", "filename2"), call.args):
         if getattr(error, field) is not None and not isinstance(given, (int, type(None))):
             setattr(error, field, os.fspath(given))
@@ -91,11 +112,11 @@ def _name_as_given(error: OSError, call: Call) -> None:
 
 def replace_functions() -> None:
     """Do so once, also in the modules that have already taken a copy of one."""
-    if isinstance(io.open, _StandIn):
+    if isinstance(io.open, _RedirectedFunction):
         return
-    stand_ins = [_StandIn(os, name) for name in OPERATIONS if hasattr(os, name)]
+    stand_ins = [_RedirectedFunction(os, name) for name in OPERATIONS if hasattr(os, name)]
     stand_ins.append(_Open(io, "open"))
-    by_original: Dict[int, _StandIn] = {id(each.__wrapped__): each for each in stand_ins}
+    by_original: Dict[int, _RedirectedFunction] = {id(each.__wrapped__): each for each in stand_ins}
     for abilities in (getattr(os, "supports_" + ability) for ability in _ABILITIES):
         abilities.update([each for each in stand_ins if each.__wrapped__ in abilities])
     # The import system and the journal go on using the real ones.

@@ -4,7 +4,7 @@ import os
 from typing import Any, Iterable
 
 
-class Entry:
+class FolderEntry:
     """Stands in for `os.DirEntry`, and asks the redirected functions."""
 
     def __init__(self, folder: Any, name: Any) -> None:
@@ -36,17 +36,17 @@ class Entry:
         return os.path.isfile(self.path) and (follow_symlinks or not self.is_symlink())
 
 
-class Entries:
+class FolderEntries:
     def __init__(self, folder: Any, names: Iterable[Any]) -> None:
-        self._entries = (Entry(folder, name) for name in names)
+        self._entries = (FolderEntry(folder, name) for name in names)
 
-    def __iter__(self) -> "Entries":
+    def __iter__(self) -> "FolderEntries":
         return self
 
-    def __next__(self) -> Entry:
+    def __next__(self) -> FolderEntry:
         return next(self._entries)
 
-    def __enter__(self) -> "Entries":
+    def __enter__(self) -> "FolderEntries":
         return self
 
     def __exit__(self, *error: object) -> None:

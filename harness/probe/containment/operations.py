@@ -8,13 +8,13 @@ import sys
 from typing import Any, Callable, Dict, Optional, Tuple
 
 from . import moves
-from .listing import Entries
+from .listing import FolderEntries
 from .shadow import WRITES, Shadow
 
 _F_GETPATH = 50  # macOS
 
 
-class Call:
+class FileCall:
     """One call of a file function, with its paths as the first positional arguments."""
 
     def __init__(self, function: Any, args: Tuple[Any, ...], kwargs: Dict[str, Any]) -> None:
@@ -42,7 +42,7 @@ class Call:
         return self.function(*places, *self.args[len(places) :], **self.kwargs)
 
 
-Operation = Callable[[Shadow, Call], Any]
+Operation = Callable[[Shadow, FileCall], Any]
 
 
 def _folder_of(descriptor: int) -> str:
@@ -54,7 +54,7 @@ def _folder_of(descriptor: int) -> str:
 
 
 def _reading(follow: bool) -> Operation:
-    def read(shadow: Shadow, call: Call) -> Any:
+    def read(shadow: Shadow, call: FileCall) -> Any:
         path = call.path(shadow)
         if path is None or not shadow.may_differ(path):
             return call.make()
@@ -70,7 +70,7 @@ def _reading(follow: bool) -> Operation:
 
 
 def _changing(follow: bool) -> Operation:
-    def change(shadow: Shadow, call: Call) -> Any:
+    def change(shadow: Shadow, call: FileCall) -> Any:
         path = call.path(shadow)
         if path is None:
             return call.make()
@@ -79,7 +79,7 @@ def _changing(follow: bool) -> Operation:
     return change
 
 
-def _open(shadow: Shadow, call: Call) -> Any:
+def _open(shadow: Shadow, call: FileCall) -> Any:
     path, flags = call.path(shadow), call.args[1] if call.args[1:] else call.kwargs["flags"]
     if path is None:
         return call.make()
@@ -90,7 +90,7 @@ def _open(shadow: Shadow, call: Call) -> Any:
     return call.make(shadow.for_opening(shadow.resolve(path, follow), flags))
 
 
-def _create(shadow: Shadow, call: Call) -> Any:
+def _create(shadow: Shadow, call: FileCall) -> Any:
     path = call.path(shadow)
     if path is None:
         return call.make()
@@ -102,14 +102,14 @@ def _create(shadow: Shadow, call: Call) -> Any:
     return call.make(shadow.for_creating(path))
 
 
-def _symlink(shadow: Shadow, call: Call) -> Any:
+def _symlink(shadow: Shadow, call: FileCall) -> Any:
     path = call.path(shadow, 1)
     if path is None:
         return call.make()
     return call.make(call.args[0], shadow.for_creating(shadow.resolve(path, follow=False)))
 
 
-def _both_paths(shadow: Shadow, call: Call) -> Optional[Tuple[str, str]]:
+def _both_paths(shadow: Shadow, call: FileCall) -> Optional[Tuple[str, str]]:
     """Return the source and the target, unless both are the run's own."""
     source, target = call.path(shadow, 0, "src_dir_fd"), call.path(shadow, 1, "dst_dir_fd")
     if source is None or target is None:
@@ -121,7 +121,7 @@ def _both_paths(shadow: Shadow, call: Call) -> Optional[Tuple[str, str]]:
     return None if all(map(shadow.zones.is_own, paths)) else paths
 
 
-def _link(shadow: Shadow, call: Call) -> Any:
+def _link(shadow: Shadow, call: FileCall) -> Any:
     paths = _both_paths(shadow, call)
     if paths is None:
         return call.make()
@@ -129,13 +129,13 @@ def _link(shadow: Shadow, call: Call) -> Any:
     return call.make(shadow.for_changing(shadow.resolve(paths[0])), shadow.for_creating(paths[1]))
 
 
-def _rename(shadow: Shadow, call: Call) -> Any:
+def _rename(shadow: Shadow, call: FileCall) -> Any:
     paths = _both_paths(shadow, call)
     return call.make() if paths is None else moves.rename(shadow, *paths)
 
 
 def _removing(remove: Callable[[Shadow, str], None]) -> Operation:
-    def operation(shadow: Shadow, call: Call) -> Any:
+    def operation(shadow: Shadow, call: FileCall) -> Any:
         path = call.path(shadow)
         path = path and shadow.resolve(path.rstrip(os.sep) or path, follow=False)
         return call.make() if not path or shadow.zones.is_own(path) else remove(shadow, path)
@@ -144,7 +144,7 @@ def _removing(remove: Callable[[Shadow, str], None]) -> Operation:
 
 
 def _listing(as_entries: bool) -> Operation:
-    def operation(shadow: Shadow, call: Call) -> Any:
+    def operation(shadow: Shadow, call: FileCall) -> Any:
         path = call.path(shadow)
         if path is None or not shadow.may_differ(path):
             return call.make()
@@ -154,12 +154,12 @@ def _listing(as_entries: bool) -> Operation:
             return call.make()
         names: Any = shadow.names_in(path)
         names = [os.fsencode(name) for name in names] if isinstance(given, bytes) else names
-        return Entries(given, names) if as_entries else names
+        return FolderEntries(given, names) if as_entries else names
 
     return operation
 
 
-def _working_directory(shadow: Shadow, call: Call) -> Any:
+def _working_directory(shadow: Shadow, call: FileCall) -> Any:
     return shadow.shown(call.make())
 
 

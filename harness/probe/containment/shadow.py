@@ -71,15 +71,17 @@ class Shadow(Layers):
             self._make_room(mirror)
             open(mirror + DELETED, "wb").close()
 
-    def tidy(self) -> None:
-        """Remove the caches, and the copies of files that were opened but not changed."""
+    def tidy(self, code: str) -> None:
+        """Remove libraries' caches, and the copies of files that were opened but not changed."""
         for folder, folders, names in os.walk(self._folder):
-            if self.zones.is_cache(self.shown(folder)):
-                shutil.rmtree(folder, ignore_errors=True)
-                folders.clear()
-                continue
+            for name in list(folders):
+                if self.zones.is_librarys_cache(self.shown(join(folder, name)), code):
+                    shutil.rmtree(join(folder, name), ignore_errors=True)
+                    folders.remove(name)
             for copy in (join(folder, name) for name in names):
                 with contextlib.suppress(OSError):
+                    if self.zones.is_librarys_cache(self.shown(copy), code):
+                        os.unlink(copy)
                     ours, real = os.lstat(copy), os.lstat(REAL + self.shown(copy))
                     if (ours.st_size, ours.st_mtime_ns) == (real.st_size, real.st_mtime_ns):
                         os.unlink(copy)

@@ -9,6 +9,7 @@ import socket
 import threading
 from typing import Any, Dict, Iterator
 
+from ..imports import after_import
 from . import files, journal
 from .endpoints import Endpoints, is_this_machine
 
@@ -56,6 +57,15 @@ class Sockets:
         for owner, name, handler in handlers:
             if hasattr(owner, name):
                 setattr(owner, name, _through(handler, getattr(owner, name)))
+        after_import("asyncio.proactor_events", self._replace_in_asyncio)
+
+    def _replace_in_asyncio(self, module: Any) -> None:
+        """On Windows, asyncio connects without the socket's own method."""
+        loop = module.BaseProactorEventLoop
+        loop.sock_connect = _through(self._connect_in_loop, loop.sock_connect)
+
+    def _connect_in_loop(self, original: Any, loop: Any, sock: Any, address: Any) -> Any:
+        return original(loop, sock, self._check(sock.family, address, "a connection to"))
 
     def _check(self, family: int, address: Any, action: str) -> Any:
         """Return the address to use, or raise."""
@@ -105,7 +115,7 @@ class Sockets:
             with files.unredirected() as shadow:
                 if shadow and path[0] != "\0" and not shadow.zones.is_own(shadow.resolve(path)):
                     address = self._moved(path)
-        original(sock, address)
+        files.despite_signals(original, sock, address)
         if sock.family in _INTERNET:
             self.endpoints.note(sock.getsockname()[1])
         elif sock.family == _UNIX:

@@ -11,6 +11,7 @@ from .. import job as running
 from ..boundary.unclosed import finish_objects
 from ..capture import failures
 from ..capture.recorder import Recorder
+from ..containment import trackers
 from . import Settings
 from .family import Family
 from .naming import SharedPlaces
@@ -42,9 +43,11 @@ def capture(
     places = SharedPlaces(job, register, key, program, arguments)
     recorder = Recorder(job, places)
     family = Family(dict(settings, parent=key), job, recorder, places)
-    boundary = running.start_capture(dict(job, entry="script", imports=()), recorder)
+    own = dict(job, entry="script", imports=(), process=places.own(f"process {program}", program))
+    boundary = running.start_capture(own, recorder)
     assert boundary is not None
 
+    trackers.listen_with(recorder)
     status: Any = None
     failure: Optional[Dict[str, Any]] = None
     try:
@@ -59,6 +62,7 @@ def capture(
     if os.getpid() != pid:
         sys.exit(status)  # the program forked, and this is its child
     running.run_exit_handlers()
+    trackers.finish(is_last=False)
 
     if {*job["export_inputs"][-1:], "upstream"} & set(recorder.interventions.exported):
         register.note(enough=True)  # an experiment has its answer, and has stopped the program

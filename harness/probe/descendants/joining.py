@@ -1,5 +1,6 @@
 """Make one record of a job's own and those of its descendants."""
 
+import linecache
 import os
 import shutil
 from typing import Any, Dict, List, Optional, Sequence, Tuple
@@ -14,6 +15,7 @@ from .register import JOB, Entry
 INLINE = ("-c", "stdin")  # the programs, and files, of code that is in no file
 
 _FAILURES_OF_CHILDREN = ("CalledProcessError", "ChildProcessError")
+_SKIP_STAGES = ("snakemake", "doit", "luigi", "ploomber", "scons", "kedro")
 _LONGEST_ERROR = 300
 
 
@@ -35,6 +37,12 @@ class Descendants:
         for record in self._records.values():
             for reading in record["readings"]:
                 boundary.files.adopt(reading, record)
+
+    def code_with(self, boundary: Boundary) -> str:
+        """Return the text of the user's code that ran, in the job's process or in theirs."""
+        theirs = {file for record in self._records.values() for file in record["code"]}
+        files = theirs.union(boundary.program.sources)
+        return "".join(line for file in files for line in linecache.getlines(file))
 
     def add_known_output(self, folder: str) -> None:
         """Add what they accounted for of their streams to what the job has saved in `folder`."""
@@ -59,6 +67,7 @@ class Descendants:
             for field in ("warnings", "omitted", "unseen", "regions"):
                 whole[field] = whole[field] + [x for x in record[field] if x not in whole[field]]
             whole["exported"] = _joined_exports(whole["exported"], record["exported"])
+            whole["process_ids"] = whole["process_ids"] + record["process_ids"]
             whole["unseeded"] = whole["unseeded"] or record["unseeded"]
         self._settle_error(whole)
         if whole["error"] is None:
@@ -104,9 +113,15 @@ class Descendants:
             return
         first: Optional[Dict[str, Any]] = None
         last = None
+        # Those of a notebook's cells that raised, and after which it went on.
+        passed = {key for e in self._family.register.entries("passed") for key in e["passed"]}
         for key, record in self._records.items():
             last, program = record["error"], self._started[key]["program"]
-            if last is not None and _is_lost_work(record, self._is_stage(key)):
+            if (
+                last is not None
+                and key not in passed
+                and _is_lost_work(record, self._is_stage(key))
+            ):
                 first = first or last
             elif last is not None:
                 message = f"{last['type']}: {last['message']}".partition("\n")[0][:_LONGEST_ERROR]
@@ -133,7 +148,9 @@ class Descendants:
         )
         if self._job["shell"] and not self._started:
             gaps.append("started no Python program")
-        for model in _never_fitted(whole) if self._job["shell"] else ():
+        # A service only loads its model. Behind one of these, a stage may have been skipped.
+        has_stages = any(entry["program"] in _SKIP_STAGES for entry in self._started.values())
+        for model in _never_fitted(whole) if has_stages else ():
             gaps.append(f"used a stored {model} that it did not train: have it run the training")
         ran = {os.path.normpath(file) for each in self._records.values() for file in each["code"]}
         for file in self._job["may_skip"]:
@@ -166,7 +183,7 @@ def _is_lost_work(record: Record, is_stage: bool) -> bool:
 
 def _joined_exports(own: Dict[str, Any], theirs: Dict[str, Any]) -> Dict[str, Any]:
     """What was sighted adds up. The job's `cpu` already counts its children."""
-    joined = {**theirs, **own}
+    joined = {**theirs, **own, "variables": sorted({*own["variables"], *theirs["variables"]})}
     if "sightings" in theirs:
         joined["sightings"] = [*own["sightings"], *theirs["sightings"]]
         joined["members"] = {**own["members"], **theirs["members"]}

@@ -28,7 +28,7 @@ class SharedPlaces(Places):
     ) -> None:
         super().__init__(job["root"], job["path"], job["original_lines"])
         self.stand_in(os.path.dirname(register.folder), "$RUN")
-        self._register, self._key = register, key
+        self.register, self._key = register, key
         self._program, self._arguments = program, arguments
         self._suffixes: Dict[str, str] = {}
         self._is_alone = key == JOB
@@ -38,13 +38,13 @@ class SharedPlaces(Places):
         if self._is_alone:
             self._is_alone = False
             for name in self._suffixes:
-                self._register.note(claim=name, by=self._key)
+                self.register.note(claim=name, by=self._key)
 
     def label(self, place: Place) -> str:
         file, line, cell = place
         if self._key == JOB:
             label = super().label(place)
-            return label if file == self._main else self.own(label, file)
+            return label if file == self.main else self.own(label, file)
         # In a name, only a Python file's path can be told from the path of a result's part.
         shown = file if file.endswith(".py") else os.path.basename(file)
         return self.own(f"{shown}:{line}" if cell is None else f"{shown}:cell{cell}:{line}", file)
@@ -57,11 +57,11 @@ class SharedPlaces(Places):
 
     def _claim(self, name: str, file: str) -> str:
         suffix = ""
-        if self._program in self._register.side_by_side():
+        if self._program in self.register.side_by_side():
             is_main = os.path.basename(file).partition(".")[0] == self._program
             words = [*self._arguments] if is_main else [self._program, *self._arguments]
             suffix = _tag(self.portable(" ".join(words)))
-        earlier = self._register.claim(name + suffix, self._key)
+        earlier = self.register.claim(name + suffix, self._key)
         return f"{suffix}~{earlier + 1}" if earlier else suffix
 
 

@@ -7,7 +7,7 @@ from typing import Any, Callable, Dict, List, Optional, Tuple
 from ..kinds import is_array, is_model, is_scalar
 from . import arrays
 from .leaves import leaves
-from .values import Unreadable
+from .values import Opaque
 
 Fingerprints = Dict[str, List[Any]]
 Describe = Callable[[Any], Tuple[Dict[str, Any], Optional[str]]]  # parameters, last fit
@@ -38,7 +38,7 @@ def add(found: Fingerprints, path: str, value: Any, describe: Describe, depth: i
         found[path] = [arrays.digest_of(str(value))]
     elif is_data(value) or is_scalar(value) or isinstance(value, (dict, set, range)):
         for number, leaf in enumerate(leaves(value, fitted=False)):
-            if number == _MOST_LEAVES or isinstance(leaf.value, Unreadable):
+            if number == _MOST_LEAVES or isinstance(leaf.value, Opaque):
                 found[path + "/rest"] = [OPAQUE]
                 break
             found[path + leaf.path] = _of_array(arrays.canonical(leaf.value))

@@ -2,11 +2,22 @@
 
 import collections.abc as abc
 import inspect
-from typing import Any, Callable, Dict, Iterable, Iterator, List, NamedTuple, Optional, Sequence
+from typing import (
+    Any,
+    Callable,
+    Dict,
+    Iterable,
+    Iterator,
+    List,
+    NamedTuple,
+    Optional,
+    Sequence,
+    Tuple,
+)
 
 from ..kinds import is_array, is_model, is_scalar
 from . import arrays, models, tables
-from .values import Unreadable
+from .values import Default, Opaque
 
 _DEEPEST = 40
 _SEPARATE_ITEMS = 16  # longer lists are joined, so that their names stay few
@@ -22,28 +33,28 @@ _ABOUT_A_DATA_SET = {
 
 class Leaf(NamedTuple):
     path: str  # such as "/coef_"
-    value: Any  # a scalar, an array or a list that makes one, or `Unreadable`
+    value: Any  # a scalar, an array or a list that makes one, or `Opaque`
     owner: Optional[type]  # the class of the model whose fitted state it is part of
 
 
 Leaves = Iterator[Leaf]
+# Gives the paths and values of more parts of a saved model, and is told if it is the outermost.
+Describe = Callable[[Any, bool], Iterable[Tuple[str, Any]]]
 
 
-def leaves(
-    value: Any, fitted: bool = True, answers: Optional[Callable[[Any], Any]] = None
-) -> Leaves:
+def leaves(value: Any, fitted: bool = True, describe: Optional[Describe] = None) -> Leaves:
     """Yield the parts of `value`.
 
     With `fitted` off it is taken as it prints: a model stands for its class, and any other object
-    that is no container for its text. `answers` gives more to record of each outermost model.
+    that is no container for its text. `describe` is given for what was read from a file.
     """
-    return _Walk(fitted, answers).any("", value)
+    return _Walk(fitted, describe).any("", value)
 
 
 class _Walk:
-    def __init__(self, fitted: bool, answers: Optional[Callable[[Any], Any]]) -> None:
+    def __init__(self, fitted: bool, describe: Optional[Describe]) -> None:
         self._fitted = fitted
-        self._answers = answers
+        self._describe = describe
         self._open: List[int] = []  # the objects that are being taken apart, outermost first
         self._seen: Dict[int, Any] = {}  # held, so that no other object gets the same id
         self._models: List[type] = []  # the classes of the open objects that are models
@@ -56,13 +67,13 @@ class _Walk:
         elif id(value) in self._open:
             yield self._leaf(path, "<itself>")
         elif len(self._open) > _DEEPEST:
-            yield self._leaf(path, Unreadable.of(value))
+            yield self._leaf(path, Opaque.of(value))
         else:
             self._open.append(id(value))
             try:
                 yield from list(self._parts(path, value))
             except Exception:
-                yield self._leaf(path, Unreadable.of(value))
+                yield self._leaf(path, Opaque.of(value))
             finally:
                 self._open.pop()
 
@@ -76,8 +87,10 @@ class _Walk:
             yield from (self._leaf(path + part, array) for part, array in tables.of_sparse(value))
         elif arrays.is_pandas(value):
             yield from (self._leaf(path + part, array) for part, array in tables.of_pandas(value))
-            if self._answers is not None:  # it was read from a file
-                yield from (self._leaf(path + p, each) for p, each in tables.of_saved_pandas(value))
+            if self._describe is not None:
+                yield from (self._leaf(path + part, name) for part, name in tables.name_of(value))
+            if self._describe is not None or not self._fitted:
+                yield from (self._leaf(path + part, each) for part, each in tables.orders_of(value))
         elif is_array(value):
             yield from self._array(path, value)
         elif type(value) in (list, tuple):  # a first test against an abstract class is slow
@@ -87,7 +100,7 @@ class _Walk:
         elif isinstance(value, (set, frozenset)):
             yield from self._sequence(path, sorted(value, key=str))
         elif isinstance(value, (bytes, bytearray)):
-            yield self._leaf(path, Unreadable.unless_text(bytes(value)))
+            yield self._leaf(path, Opaque.unless_text(bytes(value)))
         elif isinstance(value, (abc.Sequence, abc.KeysView, abc.ValuesView, abc.ItemsView)):
             yield from self._sequence(path, list(value))
         else:
@@ -111,6 +124,9 @@ class _Walk:
 
     def _mapping(self, path: str, value: Any) -> Leaves:
         keys = sorted((key for key in value if not _is_bookkeeping(value, str(key))), key=str)
+        is_put_out = self._describe is not None or not self._fitted
+        if is_put_out and not self._models and len(value) == len(keys) > 1:
+            yield self._leaf(path + "/(order)", [str(key) for key in value])  # it may be a ranking
         if not keys:
             yield self._leaf(path, "{}")
         elif len(keys) > _SEPARATE_KEYS:
@@ -144,8 +160,10 @@ class _Walk:
         owner = None
         for index, item in enumerate(items):
             for leaf in self.any(path, item):
-                if isinstance(leaf.value, Unreadable):
+                if isinstance(leaf.value, Opaque):
                     yield leaf._replace(path=f"{leaf.path}/{index}")
+                    continue
+                if isinstance(leaf.value, Default):
                     continue
                 cells, owner = arrays.canonical(leaf.value).ravel(), leaf.owner
                 groups.setdefault(leaf.path, []).append(cells)
@@ -165,8 +183,9 @@ class _Walk:
         if id(model) in self._seen:
             return
         self._seen[id(model)] = model
-        if self._answers is not None and not self._models:
-            yield from self.any(path + "/answers", self._answers(model))
+        for part, value in self._describe(model, not self._models) if self._describe else ():
+            # These are no library's own affair, though the model may be a step of a pipeline.
+            yield from (leaf._replace(owner=None) for leaf in self._described(path + part, value))
         self._models.append(type(model))
         try:
             for part, value in models.attributes(model, is_nested=len(self._models) > 1):
@@ -174,9 +193,15 @@ class _Walk:
         finally:
             self._models.pop()
 
+    def _described(self, path: str, value: Any) -> Leaves:
+        if isinstance(value, Opaque) or is_model(value) or _has_parts(value) or is_scalar(value):
+            yield from self.any(path, value)
+        else:
+            yield from _Walk(fitted=False, describe=None).any(path, value)
+
     def _object(self, path: str, value: Any) -> Leaves:
         kind = type(value)
-        if isinstance(value, Unreadable):
+        if isinstance(value, Opaque):
             yield self._leaf(path, value)
         elif kind.__module__.split(".")[0] in _SPELLED_OUT or _is_time_or_choice(value):
             yield self._leaf(path, str(value))
@@ -186,8 +211,8 @@ class _Walk:
             yield self._leaf(path, str(value))
         elif _is_drawing(value):
             # A figure's data is recorded when it is shown or saved, but not when it is pickled.
-            if self._answers is not None:
-                yield self._leaf(path, Unreadable.of(value))
+            if self._describe is not None:
+                yield self._leaf(path, Opaque.of(value))
         elif kind.__module__.startswith("sklearn.") and kind.__name__.endswith("Scorer"):
             return  # its work is its scores
         elif inspect.ismodule(value):
@@ -199,9 +224,11 @@ class _Walk:
         elif _state_of(value):
             self._seen[id(value)] = value
             yield self._leaf(path + "/class", kind.__name__)
-            yield from self.any(path, _state_of(value))
+            state = _state_of(value)
+            parts = self.any(path, state)  # in what order a class sets its attributes is no result
+            yield from (leaf for leaf in parts if leaf.path != path + "/(order)")
         else:
-            yield self._leaf(path, Unreadable.of(value))
+            yield self._leaf(path, Opaque.of(value))
 
 
 def _is_drawing(value: Any) -> bool:
@@ -217,10 +244,11 @@ def _is_bookkeeping(mapping: Any, key: str) -> bool:
     """Only scikit-learn's own dicts have any. The same key in one of the user's is a result."""
     if type(mapping).__name__ == "Bunch":
         return key in _ABOUT_A_DATA_SET and "data" in mapping
-    if "mean_fit_time" in mapping or ("fit_time" in mapping and "score_time" in mapping):
-        is_timing = key.endswith(("fit_time", "score_time"))
-        return is_timing or key == "params" or key.startswith("param_")
-    return False
+    if "mean_fit_time" in mapping and any(str(each).startswith("rank_") for each in mapping):
+        return key.endswith(("fit_time", "score_time")) or key == "params" or key[:6] == "param_"
+    return key in ("fit_time", "score_time") and all(
+        is_array(mapping.get(each)) for each in ("fit_time", "score_time")
+    )
 
 
 def _one_of_each_class(items: Iterable[Any]) -> List[Any]:

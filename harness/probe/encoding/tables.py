@@ -59,10 +59,13 @@ def _labels(index: Any) -> Any:
     ]
 
 
-def of_saved_pandas(table: Any) -> Named:
-    """Yield what a saved table holds besides its cells and labels."""
+def name_of(table: Any) -> Named:
     if table.ndim == 1 and table.name is not None:
         yield "/name", str(table.name)
+
+
+def orders_of(table: Any) -> Named:
+    """Yield the categories of each column that has them in an order."""
     for position, dtype in enumerate([table.dtype] if table.ndim == 1 else table.dtypes):
         if getattr(dtype, "ordered", False):
             yield f"/order of categories/{position}", _labels(dtype.categories)

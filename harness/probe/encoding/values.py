@@ -5,6 +5,7 @@ import math
 import pickle
 from typing import Any, Callable, Dict, List, NamedTuple, Optional
 
+from .. import excuses
 from ..names import LATER, Place, as_json
 from . import arrays
 
@@ -18,21 +19,21 @@ _APPENDED_TEXT = 1 << 26
 _OUTPUT_ROLES = ("printed", "recorded")
 
 
-class Unreadable:
+class Opaque:
     """Stands for what cannot be read. Equal digests show sameness; without one, nothing does."""
 
     def __init__(self, digest: Optional[str]) -> None:
         self.digest = digest
 
     @classmethod
-    def of(cls, value: Any) -> "Unreadable":
+    def of(cls, value: Any) -> "Opaque":
         try:
             return cls.of_bytes(pickle.dumps(value, 4))
         except Exception:
             return cls(None)
 
     @classmethod
-    def of_bytes(cls, content: bytes) -> "Unreadable":
+    def of_bytes(cls, content: bytes) -> "Opaque":
         return cls(hashlib.sha1(content).hexdigest()[:24])
 
     @classmethod
@@ -40,6 +41,10 @@ class Unreadable:
         if b"\0" in content:
             return cls.of_bytes(content)
         return content.decode("utf-8", "backslashreplace")
+
+
+class Default(str):
+    """The text of a parameter that the user's code left to the library."""
 
 
 class _Appended(NamedTuple):
@@ -74,14 +79,16 @@ class Values:
             self.unseen.append(what)
 
     def put(self, name: str, leaf: Any, role: str, place: Optional[Place], **more: Any) -> None:
-        if role in _OUTPUT_ROLES and self._is_past_bound(name):
+        if isinstance(leaf, Default):
+            self._put(name, leaf, role, place, dict(more, excuse=excuses.DEFAULT))
+        elif role in _OUTPUT_ROLES and self._is_past_bound(name):
             self._put_with_rest(name, leaf, role)
         else:
             self._put(name, leaf, role, place, more)
 
     def append(self, name: str, leaf: Any, role: str, place: Optional[Place], **more: Any) -> None:
         """Add to a value that gathers what a long loop gives. A text is added as it is."""
-        if isinstance(leaf, Unreadable):
+        if isinstance(leaf, Opaque):
             self._put(name, leaf, role, place, more)
             return
         part = leaf if isinstance(leaf, str) else arrays.canonical(leaf).flatten()  # a copy
@@ -102,7 +109,7 @@ class Values:
     def _put_with_rest(self, name: str, leaf: Any, role: str) -> None:
         self.omit(f"Outputs past the first {_MOST_OUTPUTS} of a kind were joined.")
         rest = (name.partition("@")[0] if "@" in name else "record") + "@" + LATER
-        if not isinstance(leaf, (str, Unreadable)) and arrays.canonical(leaf).dtype.kind == "U":
+        if not isinstance(leaf, (str, Opaque)) and arrays.canonical(leaf).dtype.kind == "U":
             leaf = " ".join(arrays.canonical(leaf).ravel().tolist())
         text = leaf if isinstance(leaf, str) else ""
         self.append(rest + "/text", f"{name.partition('/')[2]} {text}\n", role, None)
@@ -129,7 +136,7 @@ class Values:
             name = f"{first}/{count}"
         shape: List[int] = []
         value: Any
-        if isinstance(leaf, Unreadable):
+        if isinstance(leaf, Opaque):
             kind, value = "digest", leaf.digest
             if value is None:
                 self.miss(f"gives {name}, which cannot be read")

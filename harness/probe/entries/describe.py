@@ -4,6 +4,7 @@ import contextlib
 import importlib
 import inspect
 import pkgutil
+import sys
 from typing import Any, Dict, List, Optional
 
 from ..capture import parameters
@@ -23,7 +24,21 @@ def run(job: Dict[str, Any], recorder: Recorder) -> Any:
         if "source" in options:
             return _source(_resolve(options["source"]))
         subject = _resolve(options["dotted"])
-        return None if subject is None else _describe(subject)
+        if subject is None:
+            return None
+        return dict(_describe(subject), lender=_lender(subject, options["dotted"]))
+
+
+def _lender(subject: Any, dotted: str) -> str:
+    """Return its name in another package, if that very object is only passed on from there."""
+    own, name = dotted.partition(".")[0], dotted.rpartition(".")[2]
+    home = str(getattr(subject, "__module__", None) or "numpy")  # a ufunc or a constant tells none
+    parts = home.split(".")
+    for size in range(1, len(parts) + 1) if parts[0] != own else ():
+        module = ".".join(parts[:size])
+        if getattr(sys.modules.get(module), name, None) is subject:
+            return module + "." + name
+    return ""
 
 
 def _resolve(dotted: str) -> Any:

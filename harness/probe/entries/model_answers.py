@@ -2,11 +2,14 @@
 
 Each of `files` has `models`: a name, `inputs` and `methods` for each model in it. A model with
 `candidates` in place of inputs is where it was saved, and settles which inputs and methods count.
+With `is_varied` it also settles `more`: further sets of rows, each with its own methods.
+A file `with_data` also has the plain data around its models recorded.
 The others return what cannot be done with them beside asking, such as `repr`.
 With `strict`, the run ends in the first error. With `watch`, each step's output is recorded too.
 With `apart`, the run survives a file that crashes the interpreter, and returns nothing but values.
 """
 
+import contextlib
 import sys
 import traceback
 from typing import Any, Callable, Dict, List, Set
@@ -15,7 +18,7 @@ import numpy as np
 
 from ..capture.recorder import Recorder
 from ..encoding import arrays
-from ..models import LOADED, answers, inputs, isolation, loading, outputs, parts, questions
+from ..models import LOADED, answers, inputs, isolation, loading, outputs, parts, questions, rows
 
 
 class Crash(Exception):
@@ -53,6 +56,10 @@ def run(job: Dict[str, Any], recorder: Recorder) -> Dict[str, Any]:
                 answers.record_error(recorder, wanted["name"] + ".load", told, step)
             return isinstance(error, ImportError)
         on_loaded()
+        for name, words in parts.data_around(loaded) if file.get("with_data") else ():
+            recorder.values.put(
+                f"saved entry {name}", np.array(words, dtype=str), "transformed", None
+            )
         models = dict(parts.all_models(loaded))
         for wanted in file["models"]:
             name = wanted["name"]
@@ -87,19 +94,23 @@ def run(job: Dict[str, Any], recorder: Recorder) -> Dict[str, Any]:
 
 
 def _ask(job: Dict[str, Any], recorder: Recorder, model: Any, wanted: Any) -> List[Exception]:
-    errors = []
+    errors: Dict[str, Exception] = {}
     with questions.asking(model) as ask:
-        for question in wanted["methods"]:
-            name = f"{wanted['name']}.{question}"
-            data = inputs.unpack(wanted["inputs"], job["arrays"])  # anew: a model may write to it
-            try:
-                output = ask(question, data)
-            except Exception as error:
-                errors.append(error)
-                answers.record_error(recorder, name, error, answers.step_that_failed(model, error))
-            else:
-                answers.record(recorder, name, model, question, output)
-    return errors
+        for each in [wanted, *wanted.get("more", ())]:
+            title = each.get("title", "")
+            for question in each["methods"]:
+                name = f"{wanted['name']}.{question}"
+                data = inputs.unpack(each["inputs"], job["arrays"])  # anew: a model may write to it
+                try:
+                    output = ask(question, data)
+                except Exception as error:
+                    if question not in errors:
+                        errors[question] = error
+                        step = answers.step_that_failed(model, error)
+                        answers.record_error(recorder, name, error, step, title)
+                else:
+                    answers.record(recorder, name, model, question, output, title)
+    return list(errors.values())
 
 
 def _settle(job: Dict[str, Any], recorder: Recorder, model: Any, wanted: Any) -> Dict[str, Any]:
@@ -129,9 +140,23 @@ def _settle(job: Dict[str, Any], recorder: Recorder, model: Any, wanted: Any) ->
         called = _called_inside(
             model, lambda: [ask(each, inputs.unpack(data, job["arrays"])) for each in found]
         )
-    for question, output in found.items():
-        answers.record(recorder, f"{wanted['name']}.{question}", model, question, output)
+        for question, output in found.items():
+            answers.record(recorder, f"{wanted['name']}.{question}", model, question, output)
+        more = []
+        main = rows.main_questions(list(found)) if wanted.get("is_varied") else []
+        sets = rows.to_compare(model, ask, main, job["arrays"]) if main else {}
+        for title, packed in sets.items():
+            methods = []
+            for question in main if packed != data else ():
+                with contextlib.suppress(Exception):  # it is free to refuse such rows
+                    output = _steady_answer(ask, question, packed, job["arrays"])
+                    name = f"{wanted['name']}.{question}"
+                    answers.record(recorder, name, model, question, output, title)
+                    methods.append(question)
+            if methods:
+                more.append({"title": title, "inputs": packed, "methods": methods})
     return {
+        "more": more,
         "candidate": number,
         "methods": list(found),
         "problems": {method: recorder.places.portable(why) for method, why in problems.items()},

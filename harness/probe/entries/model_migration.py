@@ -14,7 +14,9 @@ def run(job: Dict[str, Any], recorder: Recorder) -> Dict[str, Any]:
     with recorder.pause():
         loading.enter_project(job)
         if options["stage"] == "rebuild":
-            return stages.rebuild(work, options["out"], options["compression"])
+            return stages.rebuild(work, options["out"], options["compression"], options["skops"])
+        if options["stage"] == "mlflow":
+            return stages.serve(options["folder"])
         loaded = loading.load(options["file"], job)
         if options["stage"] == "prove":
             return stages.prove(loaded, work)

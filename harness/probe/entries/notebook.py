@@ -7,12 +7,18 @@ import re
 import shlex
 import string
 import sys
+import traceback
 import types
 from typing import Any, Dict, List, Optional, Tuple
 
 from ..boundary import program
-from ..capture import printing
+from ..capture import failures, printing
 from ..capture.recorder import Recorder
+from ..descendants.naming import SharedPlaces
+from ..imports import after_import
+from ..steady.askers import StandIn
+from .capturing import Captured
+from .reloading import Reloader
 
 # The comment with which the host marks code for `%timeit`, and the name that takes the timing.
 _TIMED = re.compile(r"  # (%%?)timeit(?: -> (.+))?$")
@@ -23,16 +29,67 @@ _DOLLAR = re.compile(r"\$(\$?[\w.]+)(?=(?:[^']*'[^']*')*[^']*$)")
 
 def run_cells(path: str, job: Dict[str, Any], scope: Dict[str, Any], recorder: Recorder) -> None:
     notebook = Notebook(job["root"], scope)
-    vars(builtins).update(
-        display=printing.Display(recorder), get_ipython=_Shell, __notebook__=notebook
-    )
+    display = printing.Display(recorder)
+    vars(builtins).update(display=display, get_ipython=_Shell, __notebook__=notebook)
+
+    def display_of_ipython(caller: types.FrameType, real: Any, *args: Any, **kwargs: Any) -> Any:
+        """With no shell, IPython would print a short text, or only the name of a class."""
+        return (display if recorder.places.is_users(caller) else real)(*args, **kwargs)
+
+    def get_ipython(caller: types.FrameType, real: Any) -> Any:
+        """A module of the project may import it. A library must go on finding no shell."""
+        return _Shell() if recorder.places.is_users(caller) else real()
+
+    after_import("IPython", lambda module: StandIn.replace(module, "get_ipython", get_ipython))
+    after_import("IPython.display", lambda m: StandIn.replace(m, "display", display_of_ipython))
+    raised: List[Dict[str, Any]] = []
+    if job["entry"] == "script":  # the host needs these even if the run ends in an error
+        job["record"] = {"result": {"raised_in_cells": raised}}
     for number, source in job["cells"]:
         name = f"{path} [cell {number}]"
         recorder.places.add_code(name, source, job["path"], number)
-        shown, line = notebook.run_cell(source, name)
+        earlier = len(_programs_started(recorder))
+        try:
+            shown, line = notebook.run_cell(source, name)
+        except Exception as error:
+            place = recorder.places.at(name, _line_in_cell(error, name))
+            failure = failures.describe(error, recorder)
+            assert place is not None and failure is not None
+            is_expected = number in job["raising_cells"] and not failure["missing_module"]
+            if not is_expected:
+                raised.append({"cell": number, "line": place[1], "error": failure})
+            if not (is_expected or _may_go_on(job, raised[-1], error)):
+                raise
+            program.note_caught(error, place)
+            programs = _programs_started(recorder)[earlier:]
+            if programs and isinstance(recorder.places, SharedPlaces):
+                recorder.places.register.note(passed=programs)
+            continue
         if shown is not None:
             scope["_"] = shown
             printing.note_cell_output(recorder, shown, number, recorder.places.at(name, line))
+
+
+def _programs_started(recorder: Recorder) -> List[str]:
+    if not isinstance(recorder.places, SharedPlaces):
+        return []
+    return [entry["started"] for entry in recorder.places.register.entries("started")]
+
+
+def _line_in_cell(error: Exception, name: str) -> int:
+    lines = (
+        line for f, line in traceback.walk_tb(error.__traceback__) if f.f_code.co_filename == name
+    )
+    return next(lines, getattr(error, "lineno", None) or 1)
+
+
+def _may_go_on(job: Dict[str, Any], raised: Dict[str, Any], error: Exception) -> bool:
+    """Whether the baseline, too, raised in this cell, and got no further in it."""
+    missing = raised["error"]["missing_module"]
+    for cell, line, module in job["failing_cells"]:
+        if cell == raised["cell"]:
+            return bool(raised["line"] >= line and missing in (None, module))
+    return bool(job["tries_every_cell"] and not missing and not isinstance(error, SyntaxError))
 
 
 class Notebook:
@@ -54,9 +111,25 @@ class Notebook:
         self._root = root
         self._scope = scope
         self._loop: Any = None
+        self._captures: List[Captured] = []
+        self.reloader = Reloader(root)
 
     def run_cell(self, source: str, name: str = "<notebook>") -> Tuple[Any, int]:
         """Return the value that the cell shows, if any, and its line."""
+        outer = len(self._captures)  # those of the cell that gave this one to `%run`
+        self.reloader.before_cell()
+        try:
+            return self._run_cell(source, name)
+        finally:
+            while len(self._captures) > outer:
+                self._captures.pop().end()
+            self.reloader.after_cell()
+
+    def capture(self, streams: List[str]) -> Captured:
+        self._captures.append(Captured(streams))
+        return self._captures[-1]
+
+    def _run_cell(self, source: str, name: str) -> Tuple[Any, int]:
         tree = program.watched(source, name)
         _confine_timed(tree, source.split("\n"))
         last = tree.body[-1] if tree.body else None
@@ -83,8 +156,11 @@ class Notebook:
         from . import shell
 
         lines = self.output(command, changers, runs_python)
+        text = "".join(line + "\n" for line in lines)
+        for captured in self._captures:
+            captured.add(text)
         if runs_python:
-            shell.pass_through("".join(line + "\n" for line in lines), 1)
+            shell.pass_through(text, 1)
 
     def output(self, command: str, changers: List[str], runs_python: bool) -> List[str]:
         from . import shell

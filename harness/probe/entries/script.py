@@ -12,10 +12,15 @@ from . import command, programs
 from .notebook import run_cells
 
 
-def run(job: Dict[str, Any], recorder: Recorder) -> None:
+def run_earlier(job: Dict[str, Any]) -> None:
+    """Run the programs whose files the job reads."""
     for index, earlier in enumerate(job["before"]):
         if subprocess.call([sys.executable, START, EARLIER, str(index)]):
             raise ChildProcessError(f"{earlier['shell'] or earlier['path']} failed before it")
+
+
+def run(job: Dict[str, Any], recorder: Recorder) -> None:
+    run_earlier(job)
     if job["shell"]:
         command.run(job["shell"], recorder)
         return

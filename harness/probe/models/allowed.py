@@ -13,6 +13,8 @@ _MODEL_LIBRARIES = r"(catboost|category_encoders|feature_engine|imblearn|lightgb
 _NUMPY_CORE = r"numpy\._?core"
 _NUMPY_MATHS = rf"numpy|{_NUMPY_CORE}\.(umath|_multiarray_umath|fromnumeric)"
 _STATISTICS = ("amax", "amin", "max", "mean", "median", "min", "nan_to_num", "ravel", "std", "sum")
+# XGBoost's estimators keep these. Its checkpoint writes files, and is not among them.
+_CALLBACKS = ("EarlyStopping", "EvaluationMonitor", "LearningRateScheduler")
 # These fetch, write or run things, or bundle other libraries.
 _NO_MODELS = r"(?!.*\.(_build_utils|conftest|datasets|externals|setup|tests|utils)\b)"
 
@@ -69,8 +71,16 @@ _DATA = (
 )
 
 
-# A scipy.stats distribution pickles its own methods with this. It is allowed for nothing else.
+# A method is pickled with this. It is allowed for those of a scipy.stats distribution, and for
+# those that a migrated XGBoost model hands on, none of which touches a file.
 GETATTR = ("builtins", "getattr")
+XGBOOST_METHODS = (
+    "apply",
+    "evals_result",
+    "get_booster",
+    "get_num_boosting_rounds",
+    "get_xgb_params",
+)
 
 
 def modern_name(module: str, name: str) -> Tuple[str, str]:
@@ -98,7 +108,8 @@ def is_allowed_object(module: str, name: str, found: Any) -> bool:
         return True
     home = getattr(found, "__module__", None) or ""
     if re.fullmatch(_MODEL_LIBRARIES, home):
-        return isinstance(found, type) and (hasattr(found, "fit") or name == "Booster")
+        is_part = name == "Booster" or (home == "xgboost.callback" and name in _CALLBACKS)
+        return isinstance(found, type) and (hasattr(found, "fit") or is_part)
     if re.fullmatch(_CLASS, name) and not isinstance(found, type):
         return False
     return is_model_part(home, getattr(found, "__name__", ""))

@@ -4,22 +4,30 @@ import functools
 import traceback
 from typing import Any, Callable, Dict, List, Optional, Set
 
+from .. import names
 from ..capture import roles
 from ..capture.recorder import Recorder
 from . import parts
 from .outputs import as_array, describe_error
 
 
-def record(recorder: Recorder, name: str, model: Any, method: str, output: Any) -> None:
+def record(
+    recorder: Recorder, name: str, model: Any, method: str, output: Any, rows: str = ""
+) -> None:
+    """`rows` is the title of a further set of inputs, whose answer is a part of the same call."""
     role = roles.of_method(model, method, output)
     if method.endswith("_"):  # what a model keeps can be rows of its training data
         role = "labels" if method == "labels_" else "transformed"
     # A saved model has no licence to renumber its clusters.
-    recorder.values.put(name, output, "labels" if role == "clusters" else role, None, call=name)
+    role = "labels" if role == "clusters" else role
+    value = f"{name}/{method}{names.ON_ROWS}{rows}" if rows else name
+    recorder.values.put(value, output, role, None, call=name)
 
 
-def record_error(recorder: Recorder, name: str, error: BaseException, step: Optional[str]) -> None:
-    texts = {"error": describe_error(error), "step": step}
+def record_error(
+    recorder: Recorder, name: str, error: BaseException, step: Optional[str], rows: str = ""
+) -> None:
+    texts = {"error": describe_error(error), "step": step, "rows": rows or None}
     for part, text in texts.items():
         if text is not None:
             recorder.values.put(f"{name}/{part}", text, "diagnostic", None, call=name)

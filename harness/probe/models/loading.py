@@ -27,6 +27,18 @@ class RefusedNameError(Exception):
     """The host knows this class by name: it is never a finding about a release."""
 
 
+class PythonFunction:
+    """An MLflow model that answers by code of its own. Only that code is shown of its insides."""
+
+    def __init__(self, folder: str) -> None:
+        loaded = importlib.import_module("mlflow.pyfunc").load_model(folder)
+        self.wrapped = dict(vars(loaded._model_impl.python_model))
+        self._answer = loaded.predict
+
+    def predict(self, data: Any) -> Any:
+        return self._answer(data)
+
+
 def enter_project(job: Dict[str, Any]) -> None:
     """Make the user's classes importable, also those that were defined in a script."""
     folder = os.path.dirname(os.path.join(job["root"], *job["path"].split("/")))
@@ -37,8 +49,14 @@ def enter_project(job: Dict[str, Any]) -> None:
 
 
 def load(file: Dict[str, Any], job: Dict[str, Any]) -> Any:
+    if file.get("is_gone"):
+        raise FileNotFoundError("there is no model in its place any more")
     if "array" in file:  # written by a scenario in another environment
         return pickle.loads(arrays.load(job["arrays"], file["array"]).tobytes())
+    if file.get("native"):
+        return _read_native(file["native"], file["path"])
+    if file.get("function"):
+        return PythonFunction(file["function"])
     if file.get("skops"):
         return _read_skops(file["path"])
     read = _joblib(file["joblib"]).load if file["joblib"] else _read_pickle
@@ -63,6 +81,16 @@ def _joblib(name: str) -> Any:
         return importlib.import_module(name)
     except ImportError:
         return importlib.import_module("joblib")
+
+
+def _read_native(library: str, path: str) -> Any:
+    module = importlib.import_module(library)
+    if library == "catboost":
+        return module.CatBoost().load_model(path)
+    if library == "lightgbm":
+        return module.Booster(model_file=path)
+    with open(path, "rb") as file:  # given a path, XGBoost would go by its ending
+        return module.Booster(model_file=bytearray(file.read()))
 
 
 def _read_skops(path: str) -> Any:
@@ -99,7 +127,7 @@ def _guarded(root: str) -> Iterator[None]:
 def _find(resolve: Callable[[str, str], Any], root: str, module: str, name: str) -> Any:
     modern = allowed.modern_name(module, name)
     if modern == allowed.GETATTR:
-        return _method_of_distribution
+        return _harmless_method
     if allowed.is_allowed_name(*modern):
         found = resolve(module, name)
         if name == "_ufunc_reconstruct":
@@ -134,8 +162,10 @@ def _is_projects(module: str, root: str) -> bool:
     return any(place.startswith(os.path.join(root, "")) for place in places)
 
 
-def _method_of_distribution(owner: Any, name: str) -> Any:
-    if type(owner).__module__.startswith("scipy.stats.") and not name.startswith("__"):
+def _harmless_method(owner: Any, name: str) -> Any:
+    module = type(owner).__module__
+    is_of_distribution = module.startswith("scipy.stats.") and not name.startswith("__")
+    if is_of_distribution or (module == "xgboost.sklearn" and name in allowed.XGBOOST_METHODS):
         found = getattr(owner, name)
         if isinstance(found, types.MethodType):
             return found

@@ -34,6 +34,11 @@ def informed(model: Any, random: Any) -> Optional[Any]:
     """Return rows like those it was fitted on, or None if it keeps no trace of them."""
     if is_search_tree(model):
         return _from_examples({"_fit_X": np.asarray(model.data)}, random)
+    if hasattr(model, "get_borders") and not model.get_cat_feature_indices():  # CatBoost
+        borders = model.get_borders()
+        return _near(
+            [np.array(borders.get(at, ())) for at in range(len(model.feature_names_))], random
+        )
     rows = _from_trees(model, random)
     for source in (_from_ranges, _from_examples, _from_moments):
         if rows is None:

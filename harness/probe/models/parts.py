@@ -1,5 +1,6 @@
 """The models in a loaded object, and the steps inside a model."""
 
+import datetime
 from typing import Any, Dict, Iterable, Iterator, List, Set, Tuple
 
 from ..encoding import arrays
@@ -19,6 +20,19 @@ def has_method(model: Any, name: str) -> bool:
         return not isinstance(model, type) and callable(getattr(model, name))
     except Exception:  # not always an AttributeError: the method depends on a parameter
         return False
+
+
+def has_member(model: Any, name: str) -> bool:
+    try:
+        getattr(model, name)
+    except Exception:
+        return False
+    return True
+
+
+def public_members(model: Any) -> List[str]:
+    """Return the attributes and methods that code around the model can use."""
+    return [name for name in dir(model) if not name.startswith("_") and has_member(model, name)]
 
 
 def methods_of(model: Any) -> List[str]:
@@ -67,6 +81,39 @@ def all_models(loaded: Any) -> List[Named]:
     return found
 
 
+def data_around(loaded: Any) -> List[Tuple[str, List[str]]]:
+    """Return, as words, what a file holds beside its models, such as a threshold or labels."""
+    if is_estimator(loaded):
+        return []
+    found = [(str(name), list(_words(item, {id(loaded)}))) for name, item in _items(loaded)]
+    return [(name, words) for name, words in found if words]
+
+
+def _words(value: Any, outer: Set[int]) -> Iterator[str]:
+    if is_estimator(value) or id(value) in outer or len(outer) > _DEEPEST:
+        return
+    if arrays.is_pandas(value) and hasattr(value, "to_dict"):
+        value = value.to_dict()
+    elif hasattr(value, "tolist") and not isinstance(value, type):
+        value = value.tolist()
+    if isinstance(value, (set, frozenset)):
+        yield from sorted(map(str, value))
+    elif isinstance(value, (list, tuple)):
+        for item in value:
+            yield from _words(item, outer | {id(value)})
+    elif isinstance(value, (str, bytes, int, float, datetime.date, type(None))):
+        yield str(value)
+    else:
+        for name, item in _items(value):
+            yield from (f"{name}={word}" for word in _words(item, outer | {id(value)}))
+
+
+def _items(value: Any) -> Iterable[Tuple[Any, Any]]:
+    if isinstance(value, (list, tuple)):
+        return enumerate(value)
+    return (value if isinstance(value, dict) else state(value)).items()
+
+
 def held_by_users(model: Any) -> List[Named]:
     every = steps(model)
     held = {id(part) for _, step in every if _is_wholly_users(step) for _, part in children(step)}
@@ -92,7 +139,8 @@ def is_tree(model: Any) -> bool:
 
 
 def has_learned(model: Any) -> bool:
-    is_other = booster_of(model) is not None or is_search_tree(model)
+    """CatBoost keeps all that it learns in `_object`."""
+    is_other = booster_of(model) is not None or is_search_tree(model) or "_object" in state(model)
     return is_other or names_learning(state(model))
 
 

@@ -110,6 +110,10 @@ def of(model: Any) -> List[str]:
     ]
 
 
+def is_users_own(question: str) -> bool:
+    return question not in _WAYS and not is_attribute(question)
+
+
 def is_attribute(question: str) -> bool:
     return question.endswith("_") and not question.startswith("_")
 

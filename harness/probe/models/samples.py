@@ -9,11 +9,13 @@ from .inputs import Packed
 from .numbers import ROWS
 from .synthesis import Column, Draw
 
+USUAL = "made-up rows"
 GAPS = "rows with missing values"
 SPARSE = "sparse rows"
 
 _MOST_CELLS = 1 << 24
 _VARIED_ROWS = 64
+_MOST_TRIED_COLUMNS = 200
 _NUMBERS = ("number", "guess")
 _ODD_TEXT = "The CAFÉ's naïve e-mail, and 42 x\tothers!\n"
 # Some models take only positive numbers, or only counts, without saying so.
@@ -60,7 +62,9 @@ def is_custom(model: Any) -> bool:
     )
 
 
-def variations(draw: Draw, seed: int, folder: str) -> Dict[str, Packed]:
+def variations(
+    draw: Draw, seed: int, folder: str, accepts: Callable[[Packed], bool]
+) -> Dict[str, Packed]:
     """Return inputs by what is special about them. The model is free to reject any of them."""
     from scipy.sparse import csr_matrix
 
@@ -79,6 +83,21 @@ def variations(draw: Draw, seed: int, folder: str) -> Dict[str, Packed]:
     def unseen(column: Column) -> Any:
         return some(column, 9973 if column.values.dtype.kind in "biuf" else "never seen")
 
+    def where_accepted(kinds: Tuple[str, ...], change: Callable[..., Any]) -> Optional[Draw]:
+        """A model often takes gaps or new categories in some columns only."""
+        everywhere = _changed(few, kinds, change)
+        if everywhere is None or len(few.columns) > _MOST_TRIED_COLUMNS:
+            return everywhere
+        if accepts(pack(everywhere, folder)):
+            return everywhere
+        columns = list(few.columns)
+        for at, changed in enumerate(everywhere.columns):
+            tried = [*columns[:at], changed, *columns[at + 1 :]]
+            if changed.kind in kinds and accepts(pack(few._replace(columns=tried), folder)):
+                columns = tried
+        is_any = any(new is not old for new, old in zip(columns, few.columns))
+        return few._replace(columns=columns) if is_any else None
+
     def familiar(column: Column) -> Any:
         """Such rows are often equally near to several others, as real ones would be."""
         return (
@@ -93,10 +112,10 @@ def variations(draw: Draw, seed: int, folder: str) -> Dict[str, Packed]:
     of_known_values = _changed(draw, ("number",), familiar) if knows_values else None
     draws = {
         "outlying rows": _changed(few, _NUMBERS, far),
-        GAPS: _changed(few, (*_NUMBERS, "category"), lambda c: some(c, np.nan)),
+        GAPS: where_accepted((*_NUMBERS, "category"), lambda c: some(c, np.nan)),
         "rows with zeros": _changed(few, _NUMBERS, lambda column: some(column, 0)),
         "rows of values that it was fitted on": of_known_values,
-        "unknown categories": _changed(few, ("category",), unseen),
+        "unknown categories": where_accepted(("category",), unseen),
         "untidy texts": _changed(few, ("text",), untidy),
         "every category and term": _with_everything(draw),
     }

@@ -70,8 +70,10 @@ def _names(model: Any) -> Optional[List[Any]]:
     booster = parts.booster_of(model)
     names = booster.feature_name() if hasattr(booster, "feature_name") else None
     names = names or getattr(booster, "feature_names", None)
+    if hasattr(model, "get_borders"):  # CatBoost
+        names = model.feature_names_
     # These libraries make up names for the columns of an array.
-    if names and names[-1] not in (f"f{len(names) - 1}", f"Column_{len(names) - 1}"):
+    if names and names[-1] not in (f"{start}{len(names) - 1}" for start in ("f", "Column_", "")):
         return list(names)
     return None
 

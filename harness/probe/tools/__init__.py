@@ -23,6 +23,9 @@ MANAGERS = (
     *("conda", "mamba", "micromamba"),
 )
 EARLIER = "earlier-script"  # runs one of those whose files the job's script reads
+CHECKED_SHELL = "checked-shell"  # runs a recipe's line where no kernel holds programs back
+# Boosters find OpenMP through this on macOS, which takes it away from any shell that it starts.
+_LIBRARIES = "DYLD_FALLBACK_LIBRARY_PATH"
 _PYTHONS = ("python", "python3", *(f"python3.{minor}" for minor in range(6, 16)))
 
 
@@ -52,12 +55,14 @@ def write(folder: str, console_scripts: Dict[str, str], inherited: str) -> None:
 def _write_into(folder: str, console_scripts: Dict[str, str], inherited: str) -> None:
     # On Windows a batch file would lose quotes, and `python` is the stack's without one.
     names = [*(() if os.name == "nt" else _PYTHONS), *MANAGERS, "dvc", *console_scripts]
-    for name in [*names, *filter(shutil.which, MAKES)]:
+    for name in [*names, *filter(shutil.which, MAKES), CHECKED_SHELL]:
         if os.name == "nt":
             name, text = name + ".bat", f'@"{sys.executable}" "{START}" {name} %*\n'
         else:
             words = " ".join(map(shlex.quote, [sys.executable, START, name]))
             restore = f'[ "${VARIABLE}" ] || export {VARIABLE}={shlex.quote(inherited)}'
+            if _LIBRARIES in os.environ:
+                restore += f"\nexport {_LIBRARIES}={shlex.quote(os.environ[_LIBRARIES])}"
             text = f'#!/bin/sh\n{restore}\nexec {words} "$@"\n'
         with open(os.path.join(folder, name), "w", encoding="utf-8") as file:
             file.write(text)

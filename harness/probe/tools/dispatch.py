@@ -7,7 +7,7 @@ from typing import List
 from .. import children
 from ..descendants.child import read_job
 from ..descendants.register import Register
-from . import EARLIER, MAKES, PYTHON, dvc, folder_of, make, managers, python
+from . import CHECKED_SHELL, EARLIER, MAKES, PYTHON, dvc, folder_of, make, managers, python
 
 
 def run(name: str, arguments: List[str], adds_folder: bool) -> None:
@@ -24,6 +24,8 @@ def run(name: str, arguments: List[str], adds_folder: bool) -> None:
         python.run_console_script(settings, job, name, arguments)
     elif name in MAKES:
         make.run(name, arguments, tools)
+    elif name == CHECKED_SHELL:
+        make.run_line(arguments)
     elif name == "dvc":
         dvc.run(arguments, job)
     else:

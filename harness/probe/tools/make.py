@@ -10,12 +10,21 @@ import subprocess
 import sys
 from typing import Dict, List, Set
 
+from ..containment import programs
 from ..descendants import replace_process
+from . import CHECKED_SHELL
 
 # The lines of GNU Make's `--debug=v`. Their indentation is the depth in the graph.
 _TARGET = re.compile(r"( *)(Considering target file|Pruning file|Must remake target) [`'](.*)'\.")
 _MADE = re.compile(r" *(Successfully remade|Failed to remake) target")
 _PLANNING = "HARNESS_PLANNING_MAKE"
+# Even a dry run carries out a line that holds `$(MAKE)` or starts with `+`. With this read first,
+# no recipe has a shell that runs anything, while a `$(shell ...)` outside the recipes still works.
+_RUN_NO_RECIPE = b"""
+%: override SHELL := true
+%: override .SHELLFLAGS := -c :
+MAKEFILE_LIST :=
+"""
 _SEPARATOR = re.compile(r"&&|\|\||[;|\n]")
 _NO_COMPUTING = re.compile(
     r"(\S*/)?(\.|:|#.*|\[|aws|az|bunzip2|cat|cd|chmod|conda|cp|curl|echo|gcloud|git|gsutil|gunzip"
@@ -28,7 +37,7 @@ _NO_COMPUTING = re.compile(
 def run(name: str, arguments: List[str], tools: str) -> None:
     """Become the real make."""
     if _PLANNING in os.environ:
-        return  # even a dry run starts the makes within it, and each will plan for itself
+        return  # a `$(shell make)` within a plan
     found = (shutil.which(name, path=each) for each in os.environ["PATH"].split(os.pathsep))
     real = next((path for path in found if path and not _is_in(path, tools)), None)
     if real is None:
@@ -36,15 +45,25 @@ def run(name: str, arguments: List[str], tools: str) -> None:
     # The first word of MAKEFLAGS holds the switches of a make that started this one.
     flags = re.sub(r"^([A-Za-z]*)B|(?<!\S)-B(?!\S)", r"\1", os.environ.get("MAKEFLAGS", ""))
 
+    makefiles = f"/dev/stdin {os.environ.get('MAKEFILES', '')}"
+    variables = {"LC_ALL": "C", "MAKEFLAGS": flags, "MAKEFILES": makefiles, _PLANNING: "1"}
+    if programs.are_held_back():
+        if os.name == "nt":
+            replace_process([name, *arguments], real)  # which is stopped, like any other program
+        arguments = [*arguments, f"SHELL={CHECKED_SHELL}"]
+
     def plan(*options: str) -> _Plan:
-        done = subprocess.run(
-            [name, "--dry-run", "--debug=v", *options, *arguments, "-j1"],
-            executable=real,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env={**os.environ, "LC_ALL": "C", "MAKEFLAGS": flags, _PLANNING: "1"},
-        )
+        if os.name == "nt":
+            return _Plan("")  # it has no /dev/stdin, so everything is made anew
+        with programs.allowed():
+            done = subprocess.run(
+                [name, "--dry-run", "--debug=v", *options, *arguments, "-j1"],
+                executable=real,
+                input=_RUN_NO_RECIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                env={**os.environ, **variables},
+            )
         return _Plan(os.fsdecode(done.stdout))
 
     usual, whole = plan(), plan("--always-make")
@@ -55,7 +74,16 @@ def run(name: str, arguments: List[str], tools: str) -> None:
     ]
     # In silence, or an edit to a recipe would be a change in what is printed.
     options = ["--always-make", "--silent", "--no-print-directory", *kept]
-    replace_process([name, *options, *arguments, "-j1"], real)
+    with programs.allowed():
+        replace_process([name, *options, *arguments, "-j1"], real)
+
+
+def run_line(arguments: List[str]) -> None:
+    """Become the shell for one line of a recipe, which is thereby checked like a script's own."""
+    try:
+        replace_process([shutil.which("bash") or "sh", *arguments])
+    except PermissionError as error:
+        sys.exit(error.strerror)
 
 
 class _Plan:

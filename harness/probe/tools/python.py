@@ -6,6 +6,7 @@ import sys
 from typing import Any, List
 
 from ..capture.recorder import Recorder
+from ..containment import transcript
 from ..descendants import START, Settings, replace_process
 from ..descendants.child import Job, capture
 from ..descendants.invocation import Invocation, parse
@@ -49,6 +50,7 @@ def run_earlier(settings: Settings, job: Job, index: int) -> None:
     earlier: Job = {**job, **job["before"][index], "before": []}
     earlier["search_paths"] = [os.path.join(job["root"], path) for path in earlier["search_paths"]]
     os.chdir(os.path.join(job["root"], earlier["folder"]))
+    os.environ[transcript.SCRIPT] = transcript.script_of(earlier)
     name = _short_name(Invocation([], "file", earlier["path"]))
     capture(settings, earlier, "sh" if earlier["shell"] else name, (), script.run)
 

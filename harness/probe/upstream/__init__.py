@@ -10,7 +10,7 @@ A job asks for one of these, under "upstream":
 from typing import Any, Dict, Tuple
 
 
-class Experiment:
+class UpstreamExperiment:
     """The parts are imported on demand, since most runs are no such experiment."""
 
     def __init__(self, asked: Dict[str, Any], exported: Dict[str, Any]) -> None:
@@ -30,11 +30,11 @@ class Experiment:
         if self._survey is not None:
             self._survey.before(name, args, kwargs)
         if self._swap is not None and name == self._swap["from"]:
-            from .releases import Release
+            from .releases import ImportedRelease
             from .swaps import Swap, Swapper
 
-            old = Release.imported_from(self._swap["folder"], self._swap["modules"])
-            swapper = Swapper(old, Release.running(), self._swap["in_use"])
+            old = ImportedRelease.imported_from(self._swap["folder"], self._swap["modules"])
+            swapper = Swapper(old, ImportedRelease.running(), self._swap["in_use"])
             swaps = [Swap(*swap) for swap in self._swap["functions"]]
             swapper.install(swaps)
             if args:

@@ -7,7 +7,7 @@ from typing import Any, Dict, Iterator, List, Optional, Tuple
 from ..encoding import arrays, fingerprints
 from ..kinds import is_array, is_scalar
 from .patches import Patches
-from .releases import Release, bare_name, short_name
+from .releases import ImportedRelease, bare_name, short_name
 from .repeating import Mark, agree, mark
 from .tracing import names_by_code, stack_of
 
@@ -21,7 +21,7 @@ _LONGEST_LIST = 50
 _CAN_BE_SUBCLASSED = 1 << 10
 
 
-class _StandIn(type):
+class _WatchedClass(type):
     """A watched subclass answers `isinstance` as its base does."""
 
     def __instancecheck__(cls, instance: Any) -> bool:
@@ -29,7 +29,7 @@ class _StandIn(type):
 
 
 class CompiledCalls:
-    def __init__(self, release: Release) -> None:
+    def __init__(self, release: ImportedRelease) -> None:
         self._release = release
         self._names = names_by_code(release)
         self._counts: Dict[str, int] = {}
@@ -65,7 +65,7 @@ class CompiledCalls:
             is_bound = getattr(method, "__self__", None) is not None  # a class method
             if callable(method) and not is_bound and not key.startswith("_"):
                 members[key] = self._watched(f"{name}.{key}", method)
-        return _StandIn(cls.__name__, (cls,), members)
+        return _WatchedClass(cls.__name__, (cls,), members)
 
     def _watched(self, name: str, function: Any) -> Any:
         def call(*args: Any, **kwargs: Any) -> Any:

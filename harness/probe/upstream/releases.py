@@ -23,7 +23,7 @@ def short_name(name: str) -> str:
     return name.partition(":")[2]
 
 
-class Release:
+class ImportedRelease:
     """Functions go by "module:qualified name". Each is the one inside all its decorators."""
 
     def __init__(self, modules: Dict[str, Any]) -> None:
@@ -43,11 +43,11 @@ class Release:
         return str(os.path.dirname(self.modules["sklearn"].__file__))
 
     @classmethod
-    def running(cls) -> "Release":
+    def running(cls) -> "ImportedRelease":
         return cls(dict(sys.modules))
 
     @classmethod
-    def imported_from(cls, folder: str, modules: Sequence[str]) -> "Release":
+    def imported_from(cls, folder: str, modules: Sequence[str]) -> "ImportedRelease":
         """Import `modules` of the package in `folder`, and leave `sys.modules` as it was."""
         running, finders = _take_modules(), sys.meta_path[:]
         # The probe's own finder would hook this copy too.

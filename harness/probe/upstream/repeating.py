@@ -7,10 +7,10 @@ from typing import Any, Dict, List, Optional, Tuple
 
 from ..encoding import arrays
 from ..encoding.leaves import leaves
-from ..encoding.values import Unreadable
+from ..encoding.values import Opaque
 
 Step = Tuple[str, Tuple[Any, ...], Dict[str, Any]]  # a method's name, and its arguments
-Mark = List[Any]  # a digest; for floats also the shape, sketch, precision and finiteness
+Mark = List[Any]  # a digest; for floats also the shape, sketch and precision
 Result = Dict[str, Mark]  # by the path of each part, such as "/coef_"
 
 _CLOSE = {8: 1e-8, 4: 1e-6}  # relative to the norm, by the size of a float
@@ -51,7 +51,7 @@ class RepeatableCall:
             leaf.path: mark(leaf.value)
             for part in self._outputs(steps)
             for leaf in leaves(part)
-            if not isinstance(leaf.value, Unreadable)
+            if not isinstance(leaf.value, Opaque)
         }
 
     def _outputs(self, steps: List[Step]) -> List[Any]:
@@ -70,31 +70,10 @@ class RepeatableCall:
 
 
 def mark(value: Any) -> Mark:
-    import numpy as np
-
     array = arrays.canonical(value)
     if array.dtype.kind != "f":
         return [arrays.digest(array)]
-    is_finite = bool(np.isfinite(array).all())
-    return [arrays.digest(array), str(array.shape), arrays.sketch(array), array.itemsize, is_finite]
-
-
-def symptoms(old: Result, new: Result) -> List[str]:
-    """Return the ways in which floats differ, besides their size."""
-    found = set()
-    for path in set(old) & set(new):
-        was, now = old[path], new[path]
-        if len(was) == 1 or len(now) == 1:
-            continue
-        if was[1] != now[1]:
-            found.add("shape")
-        elif abs(was[2][0] - now[2][0]) <= _CLOSE[4] * was[2][0] and not agree(was, now):
-            found.add("sign or order")  # the norm is the same
-        if was[3] != now[3]:
-            found.add("precision")
-        if not (was[4] and now[4]):
-            found.add("not finite")
-    return sorted(found)
+    return [arrays.digest(array), str(array.shape), arrays.sketch(array), array.itemsize]
 
 
 def agree(first: Optional[Mark], second: Optional[Mark]) -> bool:

@@ -4,8 +4,6 @@ import contextlib
 import time
 from typing import Any, Container, Dict, List, Optional, Sequence
 
-from .narrowing import Edits
-from .patches import Patches
 from .releases import counterparts, short_name
 from .repeating import RepeatableCall, Result, agree
 from .swaps import Swap, Swapper, differ
@@ -72,20 +70,6 @@ class Search:
             if self._restores(_without(needed, swap)):
                 needed = _without(needed, swap)
         return None if self._is_late() else needed
-
-    def edits_in(self, swap: Swap, swaps: Sequence[Swap]) -> Edits:
-        """Return the edits to one of the `swaps` that restore the result, with the idle marked."""
-        old, new = self._swapper.old.functions, self._swapper.new.functions
-
-        def keeps_old_result(function: Any) -> bool:
-            with Patches() as patches:
-                patches.set_item(old, swap.old, function)
-                return self._restores(swaps)
-
-        edits = Edits(old[swap.old], new[swap.new])
-        if not swap.with_callees:
-            edits.narrow(keeps_old_result)
-        return edits
 
     def _is_late(self) -> bool:
         return time.process_time() > self._deadline

@@ -5,18 +5,16 @@ before it; and on the new side "old", the old side's answer, "parts", the paths 
 changed, and "seconds", for the search. The answer is exported as "upstream".
 """
 
-import re
 import warnings
 from typing import Any, Dict, List, Tuple
 
-from . import ablation, traits
+from . import traits
 from .compiled import CompiledCalls, first_to_differ
-from .narrowing import source_lines
-from .releases import Release, bare_name, constructors, counterparts
-from .repeating import RepeatableCall, Result, agree, symptoms
-from .search import Search, is_plumbing
+from .releases import ImportedRelease, constructors, counterparts
+from .repeating import RepeatableCall, Result, agree
+from .search import Search
 from .swaps import Swap, Swapper
-from .tracing import Trace
+from .tracing import FunctionTrace
 
 Answer = Dict[str, Any]
 
@@ -44,7 +42,7 @@ class Survey:
                 raise SystemExit(0)  # the rest of the script has nothing to add
 
     def _observe(self) -> Answer:
-        trace, compiled = Trace(), CompiledCalls(Release.running())
+        trace, compiled = FunctionTrace(), CompiledCalls(ImportedRelease.running())
         steps = self._call.copied_steps()
         try:
             with compiled.watching(), trace.watching():
@@ -53,7 +51,7 @@ class Survey:
             compiled.calls, steps = [], self._call.copied_steps()
             with trace.watching():
                 result = self._call.result(steps)
-        release = Release.running()  # the call may have imported more
+        release = ImportedRelease.running()  # the call may have imported more
         ran = trace.functions(release)
         modules = {name.partition(":")[0] for name in ran}
         return {
@@ -62,32 +60,23 @@ class Survey:
             "ran": ran,
             "constructors": constructors(type(self._call.model)),
             "classes": sorted(cls.__name__ for cls in trace.classes),
-            "bases": {
-                name: [base.__name__ for base in cls.__mro__]
-                for name, cls in release.classes.items()
-            },
             "compiled": compiled.calls,
             "result": result,
-            "without": ablation.results_without(self._call),
             **traits.of_call(self._call),
         }
 
     def _locate(self, former: Answer, answer: Answer) -> Answer:
-        """Return "swaps" or "compiled_call", if either is found, and what differs in the code."""
+        """Return "swaps" or "compiled_call", if either is found."""
         wanted = _moved(former["result"], answer["result"], self._options["parts"])
         if not wanted:
             return {}
         compiled = first_to_differ(former["compiled"], answer["compiled"])
-        found: Answer = {
-            "compiled_call": compiled and compiled["name"],
-            "needs": ablation.needs(former["without"], answer["without"], wanted),
-            "symptoms": symptoms(wanted, answer["result"]),
-        }
+        found: Answer = {"compiled_call": compiled and compiled["name"]}
         try:
-            old = Release.imported_from(former["folder"], former["modules"])
+            old = ImportedRelease.imported_from(former["folder"], former["modules"])
         except Exception:  # it was built for another Python or NumPy
             return found
-        new = Release.running()
+        new = ImportedRelease.running()
         swapper = Swapper(old, new, answer["ran"])
         search = Search(self._call, wanted, swapper, self._options["seconds"])
         python = search.candidates(former["ran"], answer["ran"])
@@ -103,15 +92,7 @@ class Survey:
             swaps = search.one_of(inner)
             if swaps and compiled and swaps[0].new in compiled["callers"]:
                 swaps = None  # the compiled call says more
-        found["differing"] = [swap.new for swap in python if not is_plumbing(swap.new)]
-        if swaps:
-            edits = [search.edits_in(swap, swaps) for swap in swaps if swap.new in new.functions]
-            needed = [line for each in edits for line in each.needed_lines()]
-            found["swaps"] = swaps
-            found["changed_lines"] = needed
-            found["helper_lines"] = _helper_lines(needed, former, answer, old, new)
-            found["idle_lines"] = [line for each in edits for line in each.idle_lines()]
-        return found
+        return dict(found, swaps=swaps) if swaps else found
 
 
 def _moved(old: Result, new: Result, parts: List[str]) -> Result:
@@ -121,26 +102,12 @@ def _moved(old: Result, new: Result, parts: List[str]) -> Result:
     return held or {path: moved[path] for path in moved if path in new}
 
 
-def _compiled_swaps(former: Answer, answer: Answer, old: Release, new: Release) -> List[Swap]:
+def _compiled_swaps(
+    former: Answer, answer: Answer, old: ImportedRelease, new: ImportedRelease
+) -> List[Swap]:
     """Compiled code cannot be compared, so each function that ran is a candidate."""
     news, olds = (
         list(dict.fromkeys(c["name"] for c in side["compiled"] if c["name"] in release.compiled))
         for side, release in ((answer, new), (former, old))
     )
     return [Swap(now, was) for now, was in counterparts(news, olds).items()]
-
-
-def _helper_lines(
-    lines: List[str], former: Answer, answer: Answer, old: Release, new: Release
-) -> List[str]:
-    """Return the source of the functions that `lines` call, and that only one side runs."""
-    called = set(re.findall(r"(\w+)\(", "\n".join(lines)))
-    found: List[str] = []
-    for own, other, release in ((former, answer, old), (answer, former, new)):
-        shared = {bare_name(name) for name in other["ran"]}
-        for name in own["ran"]:
-            function = release.functions.get(name)
-            is_own_helper = bare_name(name) not in shared and not is_plumbing(name)
-            if function is not None and is_own_helper and function.__name__ in called:
-                found += source_lines(function)
-    return found

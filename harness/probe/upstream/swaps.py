@@ -6,7 +6,7 @@ from typing import Any, Container, Dict, List, NamedTuple, Optional, Sequence
 
 from ..capture import parameters
 from .patches import Patches, copy_of
-from .releases import Release, constructors, innermost, is_own, name_of, short_name
+from .releases import ImportedRelease, constructors, innermost, is_own, name_of, short_name
 from .signatures import adapted
 
 _PLAIN = (bool, int, float, str, type(None))
@@ -20,7 +20,7 @@ class Swap(NamedTuple):
 
 
 class Swapper:
-    def __init__(self, old: Release, new: Release, in_use: Container[str]) -> None:
+    def __init__(self, old: ImportedRelease, new: ImportedRelease, in_use: Container[str]) -> None:
         """`in_use` names the functions that the new release runs in the call."""
         self.old = old
         self.new = new
@@ -138,7 +138,7 @@ def _defaults(cls: Any) -> Dict[str, Any]:
     return {each.name: each.default for each in listed if each.default is not each.empty}
 
 
-def _in_old_class(method: Any, old: Release) -> Any:
+def _in_old_class(method: Any, old: ImportedRelease) -> Any:
     """Return `method` as one that turns its object into the old class for as long as it runs."""
 
     def call(*args: Any, **kwargs: Any) -> Any:

@@ -4,10 +4,10 @@ import contextlib
 import sys
 from typing import Any, Dict, Iterator, List, Set
 
-from .releases import Release, is_own
+from .releases import ImportedRelease, is_own
 
 
-class Trace:
+class FunctionTrace:
     def __init__(self) -> None:
         self._callers: Dict[Any, List[Any]] = {}  # for each code object, as it first ran
         self.classes: Set[type] = set()  # of the objects whose methods ran
@@ -29,7 +29,7 @@ class Trace:
             cls = type(frame.f_locals["self"])
             self.classes.update(base for base in cls.__mro__ if is_own(base.__module__))
 
-    def functions(self, release: Release) -> Dict[str, List[str]]:
+    def functions(self, release: ImportedRelease) -> Dict[str, List[str]]:
         """Return each function that ran, in order, with its callers, the outermost first."""
         names = names_by_code(release)
         return {
@@ -39,7 +39,7 @@ class Trace:
         }
 
 
-def names_by_code(release: Release) -> Dict[Any, str]:
+def names_by_code(release: ImportedRelease) -> Dict[Any, str]:
     return {function.__code__: name for name, function in release.functions.items()}
 
 

@@ -12,11 +12,12 @@ from .repeating import RepeatableCall
 
 _MOST_CLASSES = 50
 _LONGEST_TUPLE = 4
+_QUOTED = r"""['"]([\w+-]+)['"]"""
 _DATA_NAME = re.compile(r"[XYy](_\w+)?|labels_\w+|sample_weight")  # however short the list is
 
 
 def of_call(call: RepeatableCall) -> Dict[str, Any]:
-    """Return the "model", None for a function; its "options"; and the "steps" with arguments."""
+    """Return the "model", None for a function, and the "steps" with arguments."""
     steps = []
     for method, args, kwargs in call.steps:
         function = getattr(args[0], method) if method else call.function
@@ -35,7 +36,6 @@ def of_call(call: RepeatableCall) -> Dict[str, Any]:
     method, args, _ = call.steps[0]
     return {
         "model": _of_model(args[0]) if method else None,
-        "options": _options(type(args[0]) if method else call.function),
         "steps": steps,
     }
 
@@ -62,18 +62,8 @@ def describe(value: Any, documented: Any) -> Dict[str, Any]:
 
 def _is_option(text: str, documented: Any) -> bool:
     """A word that the library's own documentation quotes is no secret of the user's."""
-    return any(text in words for words in _options(documented).values())
-
-
-def _options(documented: Any) -> Dict[str, List[str]]:
-    """Return the words that a docstring of scikit-learn's quotes under each parameter."""
-    if not is_own(getattr(documented, "__module__", "")):
-        return {}
-    parts = re.split(r"^(\w+) ?: ", inspect.getdoc(documented) or "", flags=re.MULTILINE)
-    return {
-        name: sorted(set(re.findall(r"""['"]([\w+-]+)['"]""", text)))
-        for name, text in reversed(list(zip(parts[1::2], parts[2::2])))
-    }
+    is_librarys = is_own(getattr(documented, "__module__", ""))
+    return is_librarys and text in re.findall(_QUOTED, inspect.getdoc(documented) or "")
 
 
 def _of_model(model: Any) -> Dict[str, Any]:
@@ -93,7 +83,7 @@ def _of_data(value: Any) -> Dict[str, Any]:
 
     is_sparse = arrays.is_sparse(value)
     cells = value.tocsr().data if is_sparse else arrays.canonical(value)
-    traits: List[str] = ["sparse"] * is_sparse + ["dataframe"] * hasattr(value, "columns")
+    traits: List[str] = ["sparse"] * is_sparse
     dimensions = 2 if is_sparse else cells.ndim
     classes: Optional[int] = None
     if cells.dtype.kind == "f" and np.isnan(cells).any():
@@ -104,13 +94,6 @@ def _of_data(value: Any) -> Dict[str, Any]:
         classes = min(distinct, 3) if distinct <= _MOST_CLASSES else None
     if cells.dtype.kind in "fi" and cells.size and not (cells < 0).any():
         traits.append("positive")
-    if not is_sparse and cells.size and dimensions and (cells == cells[0]).all(axis=0).any():
-        traits.append("constant")  # a target, or one of the columns
-    shape = value.shape if is_sparse else cells.shape
-    if dimensions == 2 and shape[1] == 1:
-        traits.append("one column")
-    if dimensions == 2 and shape[1] > shape[0]:
-        traits.append("wide")
     return {
         "dimensions": dimensions,
         "type": arrays.type_name(cells),

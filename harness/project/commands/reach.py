@@ -53,12 +53,12 @@ def reach_of(line: str, root: Path, folder: Path, console_scripts: Mapping[str, 
     Raises:
         UsageError: It runs a DVC pipeline that is not understood.
     """
-    reader = _Reader(root, console_scripts)
+    reader = _CommandReader(root, console_scripts)
     reader.read(line, folder, depth=0)
     return reader.reach
 
 
-class _Reader:
+class _CommandReader:
     def __init__(self, root: Path, console_scripts: Mapping[str, str]) -> None:
         self.reach = Reach()
         self._root, self._console_scripts = root, console_scripts

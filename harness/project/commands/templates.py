@@ -4,6 +4,8 @@ import ast
 import json
 import re
 import shlex
+import subprocess
+import sys
 import tomllib
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -16,11 +18,11 @@ _FIELD = re.compile(r"(?<!\\)\$\{(.*?)\}")
 _MOST_NODES = 1_000_000  # aliases can make a small file stand for a huge document
 
 
-class _Loader(yaml.SafeLoader):
+class _DvcYaml(yaml.SafeLoader):
     """DVC reads YAML 1.2, in which `no` is a word, `1e-3` a number and `010` is ten."""
 
 
-_Loader.yaml_implicit_resolvers = {}
+_DvcYaml.yaml_implicit_resolvers = {}
 for _kind, _pattern in {
     "null": r"~|null|Null|NULL|",
     "bool": r"true|True|TRUE|false|False|FALSE",
@@ -28,10 +30,10 @@ for _kind, _pattern in {
     "float": r"[-+]?((\d[\d_]*\.?\d*|\.\d+)([eE][-+]?\d+)?|\.(inf|Inf|INF))|\.(nan|NaN|NAN)",
     "merge": "<<",
 }.items():
-    _Loader.add_implicit_resolver(
+    _DvcYaml.add_implicit_resolver(
         f"tag:yaml.org,2002:{_kind}", re.compile(f"(?:{_pattern})$"), None
     )
-_Loader.add_constructor(
+_DvcYaml.add_constructor(
     "tag:yaml.org,2002:int",
     lambda _, node: int(node.value, 0 if node.value.startswith(("0x", "0o")) else 10),
 )
@@ -103,7 +105,7 @@ def _parsed(name: str, text: str) -> Any:
         return tomllib.loads(text)
     if name.endswith(".py"):
         return _constants(ast.parse(text).body)
-    return yaml.load(text, _Loader)
+    return yaml.load(text, _DvcYaml)
 
 
 def _constants(body: list[ast.stmt]) -> Values:
@@ -151,4 +153,8 @@ def _as_options(table: Values, options: Mapping[str, str], prefix: str = "") -> 
                     raise ValueError(f"`{name}` has a list within a list, which is no option")
                 if index == 0 or options.get("list") == "append":
                     yield f"--{name}"
-                yield shlex.quote(item) if isinstance(item, str) else str(item)
+                yield _quoted(item) if isinstance(item, str) else str(item)
+
+
+def _quoted(word: str) -> str:
+    return subprocess.list2cmdline([word]) if sys.platform == "win32" else shlex.quote(word)

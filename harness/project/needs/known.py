@@ -14,6 +14,8 @@ _NAMED_AS_IMPORTED = """
     spacy sqlalchemy statsmodels sympy tables tabulate tensorflow threadpoolctl toml tomli torch
     torchvision tqdm tslearn typer typing_extensions wordcloud xarray xgboost xlrd xlsxwriter
     yellowbrick
+    dash docopt fastapi flask_cors freezegun gradio httpx ipykernel mock mpmath nose parameterized
+    pickle5 prettytable streamlit termcolor uvicorn wandb
 """
 
 # Import name -> the distributions that provide it, the default first.
@@ -42,6 +44,10 @@ PROVIDERS: dict[str, tuple[str, ...]] = {
 
 WELL_KNOWN = frozenset({"scikit-learn", "numpy", "scipy"}).union(*PROVIDERS.values())
 
+# Compiled packages that the standard library has absorbed, with the first Python that has their
+# contents. From there the probe's shim stands in, for as long as the package could be built.
+BACKPORTS = {"pickle5": "3.8"}
+
 # Every environment has these; `harness` comes from the probe.
 SUPPLIED = frozenset({"sklearn", "numpy", "scipy", "harness", "__main__"})
 
@@ -57,8 +63,11 @@ STANDARD_LIBRARY = sys.stdlib_module_names | {
 IMPLIED = (
     (re.compile(r"plot|plot_\w+|hist|boxplot|scatter_matrix|dendrogram|[A-Z]\w+Display"), "pylab"),
     (re.compile(r"fetch_openml"), "pandas"),
+    (re.compile(r"(XGB|LGBM)\w*(Classifier|Regressor|Ranker|Model)"), "sklearn"),
     (re.compile(r"load_sample_images?|fetch_lfw_\w+"), "PIL"),
     (re.compile(r"to_markdown"), "tabulate"),
+    (re.compile(r"set_matplotlib_(formats|close)"), "ipykernel"),  # which Jupyter always has
+    (re.compile(r"set_matplotlib_(formats|close)|(background|text)_gradient"), "pylab"),
 )
 
 # pandas picks among several engines, so these are installed only when the project declares them.
@@ -71,8 +80,8 @@ ENGINES = (
     (re.compile(r"style|to_latex"), ("jinja2",)),
 )
 
-# With these installed, pandas computes in other ways, though no code of the user's imports them.
-PANDAS_HELPERS = ("bottleneck", "numexpr", "pyarrow")
+# With these installed, a library works in other ways, though no code of the user's imports them.
+HELPERS = {"pandas": ("bottleneck", "numexpr", "pyarrow"), "plotly": ("kaleido", "nbformat")}
 
 
 def distribution_name(name: str) -> str:

@@ -16,6 +16,7 @@ class LocalCode:
     """All the project code that a script reaches, and what that leaves to be installed.
 
     `folders` are installed as packages; `is_installable` says whether a package provides a module.
+    With `only_certain`, an import in a function or under a condition is not followed.
     """
 
     def __init__(
@@ -24,7 +25,9 @@ class LocalCode:
         root: Path,
         folders: Sequence[Path] = (),
         is_installable: Callable[[str], bool] = PROVIDERS.__contains__,
+        only_certain: bool = False,
     ) -> None:
+        self._only_certain = only_certain
         self.files: set[Path] = set()
         self.search_paths: list[Path] = []
         self.external = Scan()
@@ -59,6 +62,8 @@ class LocalCode:
             self._on_path += [path.parent for path in cell.runs]
             self._add([path for path in cell.runs if os.path.isfile(path)], required)
         for name, needed in scan.imports.items():
+            if self._only_certain and name not in scan.certain:
+                continue
             parts = name.lstrip(".").split(".")
             if level := len(name) - len(name.lstrip(".")):
                 base = Path(os.path.normpath(folder.joinpath(*[".."] * (level - 1))))

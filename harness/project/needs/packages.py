@@ -26,6 +26,8 @@ class ScriptNeeds(msgspec.Struct, frozen=True):
     """Folders under the root to put on `sys.path`, in place of installing the project."""
     unknown: tuple[str, ...] = ()
     """Imports that nothing is known to provide. A `--with` package of another name still may."""
+    imports: frozenset[str] = frozenset()
+    """The top-level modules that it takes from outside the project."""
 
 
 def script_needs(
@@ -57,8 +59,8 @@ def script_needs(
     for pattern, engines in known.ENGINES:
         if any(map(pattern.fullmatch, code.external.names)):
             wanted.update(name for name in engines if name in declared)
-    if "pandas" in wanted | given.keys():
-        wanted.update(name for name in known.PANDAS_HELPERS if name in declared)
+    for library in known.HELPERS.keys() & (wanted | given.keys()):
+        wanted.update(name for name in known.HELPERS[library] if name in declared)
 
     # Local packages may need one another, and none may be looked up on the index by its name.
     local = {
@@ -74,6 +76,7 @@ def script_needs(
         tuple(sorted(code.files)),
         tuple(folder.relative_to(project.root).as_posix() for folder in code.search_paths),
         tuple(sorted(unknown)),
+        frozenset(code.external.imports),
     )
 
 
@@ -102,7 +105,7 @@ def _provider(module: str, declared: Mapping[str, str]) -> str | None:
         *well_known,
         # `bs4` and `dotenv` are also names on the index, but not of the usual providers.
         *(() if well_known else (name, f"python-{name}", f"{name}-python", f"py{name}")),
-        *(f"{name}-{variant}" for variant in ("cpu", "gpu", "binary")),
+        *(f"{name}-{variant}" for variant in ("cpu", "gpu", "binary", "skinny")),
         re.sub("^sk-?", "scikit-", name),
     )
     found = (s for s in spellings if s in declared and s not in _IN_EVERY_ENVIRONMENT)
@@ -110,6 +113,8 @@ def _provider(module: str, declared: Mapping[str, str]) -> str | None:
 
 
 def _unpinned(name: str, declared: Mapping[str, str]) -> str:
+    if name in known.BACKPORTS:
+        return f'{name}; python_version < "{known.BACKPORTS[name]}"'
     text = declared.get(name, name)
     # Without its URL, a private package's name would be looked up on the index.
     if "@" in text or not (match := _NAME_AND_EXTRAS.match(text)):

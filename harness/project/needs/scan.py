@@ -1,6 +1,7 @@
 """What a piece of code imports, calls and mentions, found without running it."""
 
 import ast
+import functools
 import re
 import warnings
 from dataclasses import dataclass, field
@@ -20,6 +21,8 @@ class Scan:
 
     `from a import b` gives `a.b`, since `b` may be a module.
     """
+    certain: set[str] = field(default_factory=set)
+    """Those of the imports that every run makes: they are in no function and under no condition."""
     names: set[str] = field(default_factory=set)
     """The functions that it calls, and the attributes and imported names that it uses."""
     strings: set[str] = field(default_factory=set)
@@ -32,12 +35,16 @@ class Scan:
 
 
 def scan_source(source: Source) -> Scan:
+    """Return the scan of its cells, and of the modules that they write. It must not be changed."""
+    written = (t for cell in source.cells for n, t in cell.writes.items() if n.endswith(".py"))
+    return _scan_all((*(cell.code for cell in source.cells), *written))
+
+
+@functools.lru_cache(maxsize=1024)  # each script is looked at for several purposes
+def _scan_all(codes: tuple[str, ...]) -> Scan:
     scan = Scan()
-    for cell in source.cells:
-        _scan_code(scan, cell.code)
-        for name, text in cell.writes.items():
-            if name.endswith(".py"):
-                _scan_code(scan, text)
+    for code in codes:
+        _scan_code(scan, code)
     return scan
 
 
@@ -48,6 +55,10 @@ def _scan_code(scan: Scan, code: str) -> None:
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         _scan_text(scan, code)
         return
+    at_top = Scan()
+    for statement in tree.body:
+        _note(at_top, statement, True)
+    scan.certain.update(at_top.imports)
     pending: list[tuple[ast.AST, bool]] = [(tree, True)]
     while pending:
         node, required = pending.pop()

@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from harness.errors import UsageError
+from harness.project.days import named_day
 from harness.project.folders import Project, is_shared
 from harness.project.pins.installed import installed_records, own_environment
 from harness.project.pins.locating import (
@@ -25,7 +26,7 @@ def read_pins(project: Project, chosen: Path | None = None, scripts: Sequence[Pa
     `chosen` is a file or an environment. `scripts` may list dependencies in their headers.
     """
     root = project.root
-    if chosen is None and project.settings.from_:
+    if chosen is None and project.settings.from_ and not named_day(project.settings.from_):
         chosen = root / project.settings.from_
     if chosen is not None and not chosen.exists():
         raise UsageError(f"Cannot take pins from {chosen}: there is no such file. Check the path.")

@@ -93,15 +93,22 @@ def add_spec(listing: Listing, text: str) -> None:
         raise ValueError(f"{text!r} is no conda package: {error}") from error
     name = spec.name.normalized if hasattr(spec.name, "normalized") else ""
     # To conda, `=1.3.2` means 1.3.2.*, which holds one release. `=1.3` is a series.
-    version = re.sub(r"^(\d+\.\d+\.\d.*)\.\*$", r"\1", spec.version or "")
+    version = re.sub(r"^(\d+\.\d+\.\d[\w.]*)\.\*$", r"\1", spec.version or "")
     try:
         specifier = SpecifierSet(re.sub(r"(^|,)(?=\d)", r"\1==", version))
     except InvalidSpecifier:  # Such as `1.2|1.3`, or OpenSSL's `1.1.1d`.
         specifier = SpecifierSet()
     if name == "python":
         listing.python = specifier
-    elif name not in _NOT_PYTHON and re.fullmatch(r"[a-z0-9]([\w.-]*[a-z0-9])?", name or ""):
-        listing.add(f"{_PYPI_NAMES.get(name, name)}{specifier}")
+    elif package := index_name(name or ""):
+        listing.add(f"{package}{specifier}")
+
+
+def index_name(name: str) -> str | None:
+    """Return the name that a conda package has on the package index, if it can have one."""
+    if name in _NOT_PYTHON or not re.fullmatch(r"[a-z0-9]([\w.-]*[a-z0-9])?", name):
+        return None
+    return _PYPI_NAMES.get(name, name)
 
 
 def _is_selected(key: str) -> bool:

@@ -5,9 +5,8 @@ from typing import Any
 
 from harness.environments.platforms import host_platform
 from harness.project.pins.conda import add_spec, merge_with_pip
-from harness.project.pins.listing import Listing
+from harness.project.pins.listing import Listing, add_optional
 from harness.project.pins.pipenv import add_table
-from harness.project.pins.pyproject import add_optional
 from harness.project.reading import lookup
 
 
@@ -38,9 +37,14 @@ def read_pixi_lock(path: Path, document: dict[str, Any]) -> Listing:
         entry.get("pypi") or entry.get("url") or entry.get("path"): entry
         for entry in document["packages"]
     }
-    for entry in platforms[_nearest(list(platforms), listing)] if platforms else ():
-        if "conda" in entry:
-            add_spec(conda, entry["conda"])
+    # From format 7 a platform may have a name of its own, with the real one as its `subdir`.
+    subdirs = {each["name"]: each.get("subdir") for each in document.get("platforms") or ()}
+    entries = {subdirs.get(key) or key: platforms[key] for key in reversed(platforms)}
+    for entry in entries[_nearest(list(entries)[::-1], listing)] if entries else ():
+        if "pypi" not in entry:
+            # A package that pixi builds from a folder or a repository has no published version.
+            if entry.get("conda", "").endswith((".conda", ".tar.bz2")):
+                add_spec(conda, entry["conda"])
             continue
         place, package = entry["pypi"], described[entry["pypi"]]
         if place.startswith("http"):
@@ -48,6 +52,11 @@ def read_pixi_lock(path: Path, document: dict[str, Any]) -> Listing:
         else:
             listing.add_place(package["name"], place.removeprefix("direct+"))
     return merge_with_pip(conda, listing)
+
+
+def read_pixi_manifest(path: Path, document: dict[str, Any]) -> Listing:
+    add_pixi(listing := Listing(path), document)
+    return listing
 
 
 def add_pixi(listing: Listing, manifest: dict[str, Any]) -> None:

@@ -29,6 +29,17 @@ def installed_records(environment: Path) -> dict[str, tuple[str, Path]]:
     return dict(sorted(records.items()))
 
 
+def oldest_python_for(environment: Path) -> str | None:
+    """Return the oldest minor version of Python that all of the environment's packages accept."""
+    files = (record / "METADATA" for _, record in installed_records(environment).values())
+    floors = [
+        int(found[1])
+        for file in filter(Path.is_file, files)
+        if (found := re.search(rb"(?m)^Requires-Python:.*[>~]= *3\.(\d+)", file.read_bytes()))
+    ]
+    return f"3.{max(floors)}" if floors else None
+
+
 def installed_python(environment: Path) -> str | None:
     """Return the environment's Python, as a minor."""
     if (file := environment / "pyvenv.cfg").is_file():

@@ -8,7 +8,7 @@ from packaging.markers import Marker
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
-from harness.project.needs.known import distribution_name
+from harness.project.needs.known import WELL_KNOWN, distribution_name
 
 _ON_EXTRAS = re.compile(
     r"""extra\s*[=!]=\s*["'][^"']*["']|["'][^"']*["']\s+(not\s+)?in\s+(extras|dependency_groups)"""
@@ -41,15 +41,28 @@ class Listing:
         """Add a PEP 508 requirement under its canonical name."""
         requirement = Requirement(text)
         name = distribution_name(requirement.name)
-        # The `sklearn` placeholder has versions of its own, which all begin with 0.0.
-        is_placeholder = re.fullmatch(r"==0\.0(\..*)?|==0", str(requirement.specifier))
-        if requirement.name.lower() == "sklearn" and is_placeholder:
+        if is_placeholder(requirement.name, str(requirement.specifier)):
             requirement.specifier = SpecifierSet()
         requirement.name = name
         if marker:
             # Extras and groups are all read, so a condition on one always holds.
             requirement.marker = Marker(_ON_EXTRAS.sub('python_version >= "3"', marker))
         (self.constraints if constraint else self.requirements).append(requirement)
+
+    def drop_build_labels(self) -> None:
+        """Turn `torch==2.5.1+cpu` into `torch==2.5.1`, which any build of that version meets.
+
+        Only an index of the project's own has such a build. A package that is not well known keeps
+        its label, since on another index its name may be a stranger's.
+        """
+        for requirement in (*self.requirements, *self.constraints):
+            version, _, label = (exact_version(requirement.specifier) or "").partition("+")
+            if label and requirement.name in WELL_KNOWN:
+                requirement.specifier = SpecifierSet(f"=={version}")
+                self.notes.append(
+                    f"{self.file.name} pins the build +{label} of {requirement.name} {version}. "
+                    "Whichever build of that version your package index has is used."
+                )
 
     def add_folder(self, relative: str, name: str = "") -> None:
         self.folders.append(folder := (self.file.parent / relative).resolve())
@@ -67,7 +80,25 @@ class Listing:
             self.add_folder(place, name)
 
 
+def is_placeholder(name: str, specifier: str) -> bool:
+    """The `sklearn` placeholder has versions of its own, which all begin with 0.0."""
+    return name.lower() == "sklearn" and bool(re.fullmatch(r"[=>~]= *0(\.0(\..*)?)?", specifier))
+
+
 def exact_version(specifier: SpecifierSet) -> str | None:
     """Return the one version that a specifier allows, as written."""
     pins = (item.version for item in specifier if item.operator in ("==", "==="))
     return min((version for version in pins if not version.endswith("*")), default=None)
+
+
+def add_optional(listing: Listing, optional: list[Requirement]) -> None:
+    """Extras and groups are alternatives: they neither override nor contradict anything."""
+    main = {requirement.name for requirement in listing.requirements}
+    first: dict[tuple[str, str], Requirement] = {}
+    for requirement in optional:
+        kept = first.setdefault((requirement.name, str(requirement.marker)), requirement)
+        if kept != requirement and kept.name == "scikit-learn" and kept.name not in main:
+            listing.notes.append(
+                f"{listing.file.name} has both {kept} and {requirement}; using {kept}."
+            )
+    listing.requirements += [kept for kept in first.values() if kept.name not in main]

@@ -48,6 +48,12 @@ def dependency_files(root: Path, scripts: Sequence[Path]) -> list[Path]:
     return [path for path in dict.fromkeys([*own, *shared, *usual]) if path.is_file()]
 
 
+def inner_project(root: Path, path: Path) -> Path | None:
+    """Return the nearest folder below `root` that holds the path and has dependency files."""
+    folders = (folder for folder in path.resolve().parents if root in folder.parents)
+    return next((folder for folder in folders if dependency_files(folder, ())), None)
+
+
 def workspace_of(root: Path) -> Path | None:
     """Return the uv workspace of which the project is a member, which keeps its lock."""
     if (root / "uv.lock").exists() or not (root / "pyproject.toml").is_file():

@@ -7,11 +7,10 @@ from typing import Any
 from packaging.specifiers import SpecifierSet
 
 from harness.project.needs.known import distribution_name
-from harness.project.pins.listing import Listing
-from harness.project.pins.pyproject import add_optional
+from harness.project.pins.listing import Listing, add_optional
 from harness.project.reading import lookup
 
-_NO_PACKAGES = ("_meta", "source", "requires", "scripts", "pipenv")
+NO_PACKAGES = ("_meta", "source", "requires", "scripts", "pipenv")
 
 
 def read_pipfile(path: Path, document: dict[str, Any]) -> Listing:
@@ -39,7 +38,9 @@ def add_table(listing: Listing, table: dict[str, Any]) -> None:
         else:
             extras = f"[{','.join(entry['extras'])}]" if entry.get("extras") else ""
             version = entry.get("version", "*")
-            listing.add(f"{name}{extras}{'' if version == '*' else version}", marker)
+            if version[:1].isdigit():  # Pipenv takes a bare version for an exact one.
+                version = f"=={version}"
+            listing.add(f"{name}{extras}{'' if version in ('*', '==*') else version}", marker)
             if entry.get("index", usual) != usual:
                 listing.elsewhere.add(distribution_name(name))
 
@@ -50,7 +51,7 @@ def _read(path: Path, document: dict[str, Any], main: str, requires: Any) -> Lis
     if python := lookup(requires, "python_full_version") or lookup(requires, "python_version"):
         listing.python = SpecifierSet(f"=={python}.*")
     for category, table in document.items():
-        if category not in _NO_PACKAGES:
+        if category not in NO_PACKAGES:
             add_table(listing if category == main else optional, table)
     add_optional(listing, optional.requirements)
     return listing

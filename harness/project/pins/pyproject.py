@@ -7,7 +7,8 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
 from harness.project.needs.known import distribution_name
-from harness.project.pins.listing import Listing
+from harness.project.pins.conda_locks import add_pixi
+from harness.project.pins.listing import Listing, add_optional
 from harness.project.pins.requirements import add_requirements
 from harness.project.reading import lookup
 
@@ -33,8 +34,6 @@ def read_pyproject(path: Path, document: dict[str, Any]) -> Listing:
     add_optional(listing, optional.requirements)
 
     if pixi := lookup(document, "tool", "pixi"):
-        from harness.project.pins.conda_locks import add_pixi
-
         add_pixi(listing, pixi)
     _add_uv_rules(listing, lookup(document, "tool", "uv"))
     for name, source in (lookup(document, "tool", "uv", "sources") or {}).items():
@@ -49,19 +48,6 @@ def _texts(items: Any) -> list[str]:
         raise TypeError(f"dependencies must be an array, not {items!r}")
     # A group may also hold `{include-group = ...}`, and all groups are read anyway.
     return [item for item in items or () if not isinstance(item, dict)]
-
-
-def add_optional(listing: Listing, optional: list[Requirement]) -> None:
-    """Extras and groups are alternatives: they neither override nor contradict anything."""
-    main = {requirement.name for requirement in listing.requirements}
-    first: dict[tuple[str, str], Requirement] = {}
-    for requirement in optional:
-        kept = first.setdefault((requirement.name, str(requirement.marker)), requirement)
-        if kept != requirement and kept.name == "scikit-learn" and kept.name not in main:
-            listing.notes.append(
-                f"{listing.file.name} has both {kept} and {requirement}; using {kept}."
-            )
-    listing.requirements += [kept for kept in first.values() if kept.name not in main]
 
 
 def _add_poetry(listing: Listing, table: dict[str, Any] | None) -> None:

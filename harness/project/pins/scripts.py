@@ -3,17 +3,16 @@
 import ast
 import configparser
 import re
-import tomllib
 from pathlib import Path
 
 from packaging.requirements import InvalidRequirement
 from packaging.specifiers import SpecifierSet
 
-from harness.project.pins.listing import Listing
+from harness.project.pins.listing import Listing, add_optional
 from harness.project.pins.locating import SCRIPT_HEADER
-from harness.project.pins.pyproject import add_optional, read_pyproject
+from harness.project.pins.pyproject import read_pyproject
 from harness.project.pins.requirements import add_requirements
-from harness.project.reading import reading
+from harness.project.reading import parse_toml, reading
 from harness.project.sources import read_text
 
 
@@ -22,7 +21,7 @@ def read_header(path: Path) -> Listing:
     found = re.search(SCRIPT_HEADER, "\n".join(read_text(path).splitlines()))
     if not found:
         raise ValueError("it has no `# /// script` header")
-    document = tomllib.loads("\n".join(line[2:] for line in found[1].splitlines()))
+    document = parse_toml("\n".join(line[2:] for line in found[1].splitlines()))
     return read_pyproject(path, {"project": document, "tool": document.get("tool")})
 
 

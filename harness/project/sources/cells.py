@@ -22,6 +22,8 @@ class Cell(msgspec.Struct, frozen=True):
     """What `%%writefile` writes, by file name."""
     unrun: list[str] = msgspec.field(default_factory=list)
     """Those of the `skipped` notes whose line could have done work that the results rest on."""
+    may_raise: bool = False
+    """It is tagged raises-exception."""
 
 
 class Source(msgspec.Struct, frozen=True):

@@ -7,6 +7,8 @@ import tokenize
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from harness.errors import UsageError
 from harness.project.reading import reading
 from harness.project.sources import notebook
@@ -63,15 +65,20 @@ def _read_notebook(path: Path, text: str, others: Mapping[Path, str], depth: int
     translator = Translator(path, cells_of)
     originals = notebook.parse_cells(path, text)
     cells = [
-        Cell(number, "", ["the cell is tagged skip-execution"])
-        if "skip-execution" in cell.metadata.tags
-        else translator.translate(number, cell.text)
+        _code_cell(translator, number, cell)
         for number, cell in enumerate(originals, 1)
         if cell.cell_type == "code"
     ]
     prose = "\n".join(cell.text for cell in originals if cell.cell_type == "markdown")
     heading = re.search(r"^#{1,6}[ \t]+(.+)", prose, re.MULTILINE)
     return Source(path, cells, is_notebook=True, title=heading[1].strip() if heading else "")
+
+
+def _code_cell(translator: Translator, number: int, cell: notebook.NotebookCell) -> Cell:
+    tags = cell.metadata.tags
+    if "skip-execution" in tags:
+        return Cell(number, "", ["the cell is tagged skip-execution"])
+    return replace(translator.translate(number, cell.text), may_raise="raises-exception" in tags)
 
 
 def _encoding(data: bytes) -> str:

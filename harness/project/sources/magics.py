@@ -4,6 +4,7 @@ Generated code binds no name in the notebook. It reaches modules through `__impo
 only a run can know through `__notebook__`, which probe/entries/notebook.py provides.
 """
 
+import getopt
 import os
 import re
 from collections.abc import Callable
@@ -17,11 +18,13 @@ from harness.project.sources.cells import Cell
 from harness.project.sources.lines import plain_cell, statements
 from harness.project.sources.shell import Effect, installed_packages, read_shell, split_words
 
-_RUN_ONCE = ("time", "timeit", "prun", "memit", "lprun", "mprun")
+_RUN_ONCE = ("time", "timeit", "prun", "memit", "lprun", "mprun", "snakeviz", "pyinstrument")
 _NO_EFFECT = re.compile(
-    r"matplotlib|(re|un)?load_ext|autoreload|aimport|config|precision|pprint|xmode|pdb|autosave"
+    r"matplotlib|(re|un)?load_ext|config|precision|pprint|xmode|pdb|autosave"
     r"|watermark|pinfo2?|pdoc|whos?|lsmagic|history|html|HTML|markdown|latex|svg|javascript|js"
     r"|psource|pfile|pycat|autoawait|clear|colors|tensorflow_version|tensorboard|dirs"
+    r"|debug|tb|quickref|magic|page|pdef|psearch|hist|dhist|gui|automagic|doctest_mode|md|load"
+    r"|loadpy|log(start|stop|on|off|state)|version_information|(pycodestyle|flake8)_(on|off)"
 )
 # Magics that are the shell command of the same name.
 _ALIASES = re.compile(r"pip|conda|mamba|micromamba|uv|ls|cat|cp|mv|rm|mkdir|rmdir")
@@ -29,6 +32,7 @@ _ALONE = re.compile(r"\s*(pwd|ls|ll|env|whos?|history|clear)\s*")
 _TIMING_OPTIONS = re.compile(
     r"^(?:-[nrp] ?\d+\s*|-[svlTDfmu] +\S+\s+|-[qoctr]+(?:\s+|$)|--no-raise-error\s*)*"
 )
+_RUN_OPTIONS = "nidtN:b:pD:l:rs:T:emG"
 _CALLS_IPYTHON = re.compile(
     r"get_ipython\(\)\.(?:(?P<shell>system|getoutput)|run_cell|(run_(line|cell)_)?magic)"
     r"""\(\s*u?(?:(?P<quote>["'])(?P<text>.*?)(?P=quote))?"""
@@ -59,8 +63,7 @@ class Translator:
             if name in _RUN_ONCE:
                 done += _run_once(f"%%{name}", argument.strip(), "") + newline
             elif name == "capture":
-                names = [word for word in argument.split() if word.isidentifier()]
-                done += (f"{names[0]} = {snippets.NOTHING_CAPTURED}" if names else "") + newline
+                done += snippets.capture(argument.split()) + newline
             else:
                 whole = self._whole_cell(cell, name, argument, code)
                 return done + whole + newline + "\n" * code.count("\n")
@@ -129,6 +132,14 @@ class Translator:
             return self._change_folder(folder)
         if name == "run":
             return self._run(cell, words)
+        if name == "autoreload":
+            return snippets.autoreload(words)
+        if name == "aimport":
+            return snippets.import_for_reloading(argument)
+        if name == "xdel" and words and words[-1].isidentifier():
+            return f"del {words[-1]}"
+        if name == "store" and "-r" not in words and ">" not in argument:
+            return ""  # only `%store -r`, which is not run, could read it
         if name == "reset" and set(words) <= {"-f", "-s", "-sf"}:
             return snippets.RESET
         return {"pylab": snippets.PYLAB, "pwd": snippets.WORKING_FOLDER}.get(name)
@@ -170,9 +181,13 @@ class Translator:
         return snippets.change_folder(folder)
 
     def _run(self, cell: Cell, words: list[str]) -> str | None:
-        options = []
-        while words and words[0].startswith("-"):
-            options.append(words.pop(0))
+        # All that follows `-m module` is the module's own.
+        own = words.index("-m") + 1 if "-m" in words else len(words)
+        try:
+            given, rest = getopt.getopt(words[:own], _RUN_OPTIONS)
+        except getopt.GetoptError:
+            return None
+        options, words = dict(given), [*rest, *words[own:]]
         if not words:
             return None
         if "-m" in options:
@@ -185,7 +200,8 @@ class Translator:
         path = Path(os.path.normpath(self._folder / words[0]))
         cell.runs.append(path)
         if path.suffix != ".ipynb" or not os.path.isfile(path):
-            return snippets.run_script(words, shares_variables="-i" in options)
+            name = path.stem if "-n" in options else "__main__"
+            return snippets.run_script(words, "-i" in options, name)
         others = self._cells_of(path)
         for note in (note for other in others for note in other.unrun):
             _leave_unrun(cell, f"{note}, in {path.name}")
@@ -207,7 +223,7 @@ def _may_do_work(call: re.Match[str]) -> bool:
     name = text.partition(" ")[0]
     if call["shell"] or _ALIASES.fullmatch(name):
         return read_shell(text).effect > Effect.SETS_UP or name in ("cp", "mv", "rm", "mkdir")
-    return not _NO_EFFECT.fullmatch(name)
+    return not _NO_EFFECT.fullmatch(name) and name != "autoreload"
 
 
 def _leave_unrun(cell: Cell, note: str) -> None:

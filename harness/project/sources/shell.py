@@ -24,12 +24,19 @@ _PYTHON = re.compile(r"python3?|\{sys\.executable\}")
 _SETS_UP = re.compile(
     r"(sudo )?((python\S*|\{sys\.executable\}) -m )?(pip[\d.]*|apt|apt-get|brew|ipykernel"
     r"|(conda|mamba|micromamba|uv|poetry|pdm|pixi)( -\S+)* (add|info|install|list|pip|sync|update)"
+    r"|(conda|mamba) (activate|clean|config|env list)|jt|jupyter (kernelspec|trust|contrib)"
     r"|jupyter (nb|lab|server)extension)( .*)?"
+)
+# These turn what the run has made, or the notebook itself, into something for people to read.
+_EXPORTS = re.compile(
+    r"(?!.* --execute)((jupyter|ipython)[ -]nbconvert|jupytext|nbstripout|pandoc|dot -T\w+)( .*)?"
 )
 _LOOKS = re.compile(
     r"(cat|date|df|dir|du|echo|egrep|false|file|free|grep|head|hostname|ls|lscpu|md5sum|nproc"
     r"|nvidia-smi|printf|pwd|sha256sum|stat|tail|tr|tree|true|type|uname|wc|which|whoami|cut"
-    r"|git (diff|log|rev-parse|status)|find(?!.* -(delete|exec|ok|f(ls|print))))( .*)?"
+    r"|basename|clear|cls|cmp|column|diff|dirname|id|less|lsb_release|more|nl|od|ps|realpath"
+    r"|sleep|uptime|ver|where|zcat"
+    r"|git (diff|log|rev-parse|show|status)|find(?!.* -(delete|exec|ok|f(ls|print))))( .*)?"
     r"|\S+ (-V|--version)"
 )
 _CHANGES_FILES = re.compile(
@@ -44,7 +51,7 @@ class Effect(enum.IntEnum):
     """Of a line with several commands, the highest counts."""
 
     LOOKS = 0  # shows something, and changes nothing
-    SETS_UP = 1  # installs packages, which is the harness's job
+    SETS_UP = 1  # installs packages, which is the harness's job, or exports a document
     CHANGES_FILES = 2
     RUNS_PYTHON = 3
     UNKNOWN = 4  # may do work, and cannot be run safely
@@ -129,7 +136,7 @@ def _commands(text: str) -> list[list[str]] | None:
 
 def _effect(words: list[str]) -> Effect:
     text = " ".join(words)
-    if _SETS_UP.fullmatch(text):
+    if _SETS_UP.fullmatch(text) or _EXPORTS.fullmatch(text):
         return Effect.SETS_UP
     pairs = itertools.pairwise(words)
     written = [name for sign, name in pairs if sign in (">", ">>") and name != "/dev/null"]

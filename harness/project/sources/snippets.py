@@ -8,10 +8,6 @@ _OS = "__import__('os')"
 PYLAB = "from pylab import *; import numpy, matplotlib, numpy as np, matplotlib.pyplot as plt"
 WORKING_FOLDER = f"{_OS}.getcwd()"
 RESET = "__notebook__.reset()"
-NOTHING_CAPTURED = (
-    "type('Captured', (), dict(stdout='', stderr='', outputs=[], "
-    "show=lambda self: None, __call__=lambda self: None))()"
-)
 _RUN = (
     "(lambda sys, argv, saved: (setattr(sys, 'argv', argv), "
     "sys.path.insert(0, {folder}), "
@@ -23,6 +19,25 @@ _RUN = (
 
 def has_variables(text: str) -> bool:
     return "$" in text or "{" in text
+
+
+def capture(words: list[str]) -> str:
+    names = [word for word in words if word.isidentifier()]
+    streams = [name for name in ("stdout", "stderr") if f"--no-{name}" not in words]
+    return f"{names[0]} = __notebook__.capture({streams})" if names else ""
+
+
+def autoreload(words: list[str]) -> str:
+    mode = next((word for word in words if not word.startswith("-")), "")
+    return f"__notebook__.reloader.switch({mode.lower()!r})"
+
+
+def import_for_reloading(argument: str) -> str:
+    """A name with a minus in front is one that is not to be reloaded."""
+    modules = re.findall(r"(?<![-\w.])[\w.]+", argument)
+    if not modules:
+        return ""
+    return f"import {', '.join(modules)}; __notebook__.reloader.chosen.update({modules})"
 
 
 def change_folder(folder: str) -> str:
@@ -52,10 +67,10 @@ def shell(command: str, line: ShellLine, is_assigned: bool, expand: bool) -> str
     )
 
 
-def run_script(words: list[str], shares_variables: bool) -> str:
+def run_script(words: list[str], shares_variables: bool, name: str) -> str:
     return _RUN.format(
         folder=f"{_OS}.path.dirname({_OS}.path.abspath(argv[0]))",
-        call=f"run_path(argv[0], {'globals()' if shares_variables else None}, '__main__')",
+        call=f"run_path(argv[0], {'globals()' if shares_variables else None}, {name!r})",
         argv=_arguments(words),
     )
 

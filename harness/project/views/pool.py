@@ -1,5 +1,6 @@
 """Lending views of a project to runs, many at a time."""
 
+import os
 import tempfile
 import threading
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,6 +14,10 @@ from harness.project.views.selection import select
 from harness.project.views.slot import Slot, remove
 from harness.project.views.snapshot import Snapshot
 from harness.project.views.tree import Lister
+
+# `dvc.api` reads parameters only in a DVC project. The user's own settings may hold credentials,
+# and call for git, which a view leaves out.
+_DVC_CONFIG = b"[core]\nno_scm = true\nanalytics = false\nsite_cache_dir = .dvc/tmp/site\n"
 
 
 @dataclass(eq=False)
@@ -45,6 +50,7 @@ class Views:
         self._lister = Lister(root.resolve(), scratch.resolve(), exclude)
         self._scripts, self._arguments = scripts, arguments
         self._scratch = scratch
+        self._stand_ins = {".dvc/config": _DVC_CONFIG} if os.path.isdir(root / ".dvc") else {}
         self._lock = threading.Lock()
         self._idle: list[Slot] = []
         self._active: set[View] = set()
@@ -81,7 +87,7 @@ class Views:
                 each.overlapped |= len(self._active) > 1
         try:
             with self._writing():
-                slot.lay_over(overlay or {})
+                slot.lay_over({**self._stand_ins, **(overlay or {})})
             yield view
         finally:
             self._take_back(slot, view)

@@ -10,7 +10,7 @@ from harness.errors import UsageError
 from harness.project.folders import is_marked, is_shared
 from harness.project.needs.local import LocalCode
 from harness.project.sources import read_source
-from harness.project.views.tree import Limit, Lister, TooLargeError, Tree
+from harness.project.views.tree import Limit, Lister, ProjectTooLargeError, Tree
 
 LIMIT = Limit(entries=200_000, size=20 * 2**30)
 # A folder without a project file that is larger than this is taken for clutter.
@@ -36,7 +36,7 @@ def select(lister: Lister, scripts: Sequence[Path], arguments: Sequence[str]) ->
             return _within_limit(lister, names)
         try:
             return lister.list(names, TIDY)
-        except TooLargeError:
+        except ProjectTooLargeError:
             pass
 
     named = _named(root, names, scripts, arguments)
@@ -48,7 +48,7 @@ def select(lister: Lister, scripts: Sequence[Path], arguments: Sequence[str]) ->
             continue
         try:
             spare.update(lister.list([name], SMALL))
-        except TooLargeError as error:
+        except ProjectTooLargeError as error:
             looked_at += len(error.partial)
     tree.update(spare)
     return tree
@@ -57,7 +57,7 @@ def select(lister: Lister, scripts: Sequence[Path], arguments: Sequence[str]) ->
 def _within_limit(lister: Lister, names: list[str]) -> Tree:
     try:
         return lister.list(names, LIMIT)
-    except TooLargeError as error:
+    except ProjectTooLargeError as error:
         raise UsageError(
             f"{lister.root} is too large to copy for a run: the limits are {LIMIT.entries:,} files "
             f"and {LIMIT.size >> 30} GB. Leave out what the script does not read, with "

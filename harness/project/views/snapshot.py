@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness.errors import WorkError
-from harness.project.views.tree import Limit, Original, Tree
+from harness.project.views.tree import Limit, OriginalFile, Tree
 
 # Each view has its own copy of this much. The rest is hard-linked, and watched for writes.
 PRIVATE = Limit(entries=500, size=16 * 2**20)
@@ -28,7 +28,7 @@ def signature(status: os.stat_result) -> Signature:
 
 class Stored(NamedTuple):
     path: str
-    original: Original
+    original: OriginalFile
     signature: Signature
     shared: bool
 
@@ -73,11 +73,11 @@ class Snapshot:
             if (original := self.tree.files.get(name)) is None:
                 continue
             path = original.path
-            if not os.path.exists(path) or Original.of(path, os.stat(path)) != original:
+            if not os.path.exists(path) or OriginalFile.of(path, os.stat(path)) != original:
                 raise WorkError(f"{path} changed while the releases were running. Run again.")
             self._store(name, original, shared=False)
 
-    def _store(self, name: str, original: Original, shared: bool) -> None:
+    def _store(self, name: str, original: OriginalFile, shared: bool) -> None:
         serial = next(self._serials)
         path = os.path.join(self._folder, str(serial))
         try:

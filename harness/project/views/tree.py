@@ -27,7 +27,7 @@ class Limit(NamedTuple):
     size: int
 
 
-class Original(NamedTuple):
+class OriginalFile(NamedTuple):
     """One of the user's files. Two are equal only if the file was left alone in between."""
 
     path: str
@@ -37,7 +37,7 @@ class Original(NamedTuple):
     mode: int
 
     @classmethod
-    def of(cls, path: str, status: os.stat_result) -> "Original":
+    def of(cls, path: str, status: os.stat_result) -> "OriginalFile":
         return cls(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_mode)
 
 
@@ -46,7 +46,7 @@ class Tree:
     """Names are relative to the root, with `/`. A folder is listed before what it holds."""
 
     folders: list[str] = field(default_factory=list)
-    files: dict[str, Original] = field(default_factory=dict)
+    files: dict[str, OriginalFile] = field(default_factory=dict)
     links: dict[str, str] = field(default_factory=dict)
     """Relative targets, which all lie within the tree."""
     size: int = 0
@@ -69,7 +69,7 @@ class Tree:
         return shares.most_common(1)[0][0]
 
 
-class TooLargeError(Exception):
+class ProjectTooLargeError(Exception):
     def __init__(self, partial: Tree) -> None:
         self.partial = partial
 
@@ -108,7 +108,7 @@ class Lister:
                 if stat.S_ISLNK(status.st_mode) or (path in listed and name != listed[path]):
                     links.append((name, path))
                 elif stat.S_ISREG(status.st_mode):
-                    tree.files[name] = Original.of(path, status)
+                    tree.files[name] = OriginalFile.of(path, status)
                     tree.size += status.st_size
                     listed[path] = name
                 elif stat.S_ISDIR(status.st_mode) and _TELLTALES.isdisjoint(
@@ -120,7 +120,7 @@ class Lister:
             except OSError:
                 continue  # Unreadable, or gone already.
             if len(tree) > limit.entries or tree.size > limit.size:
-                raise TooLargeError(tree)
+                raise ProjectTooLargeError(tree)
         tree.folders.sort()
         return tree
 

@@ -8,7 +8,7 @@ from harness.report.analysis.findings import Finding, Occurrence, group_findings
 from harness.report.analysis.folding import fold_releases, trace_histories
 from harness.report.analysis.history import History
 from harness.report.analysis.passing import is_passing
-from harness.report.analysis.target import Target, target_of
+from harness.report.analysis.target import TargetSummary, target_of
 from harness.text import abridged, count, span
 
 _NOUNS = {"pytest": "test", "model": "model file"}
@@ -19,7 +19,7 @@ class Analysis:
     document: Document
     histories: list[History]
     columns: list[list[str]]  # the releases, folded wherever no scenario changes
-    target: Target | None
+    target: TargetSummary | None
     findings: list[Finding]
     passing: list[Finding]  # those that are over by the target
     deprecations: list[Deprecation]
@@ -66,7 +66,7 @@ def _scope(document: Document) -> str:
     releases = document.releases
     scope = count(len(document.scenarios), _NOUNS.get(document.command, "scenario"))
     if releases:
-        scope += f" on scikit-learn {span(releases)}"
+        scope += f" on {document.what_moves} {span(releases)}"
     if len(releases) > 2:
         scope += f" ({len(releases)} releases)"
     return scope

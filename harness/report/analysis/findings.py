@@ -107,7 +107,7 @@ def group_findings(occurrences: list[Occurrence], prefix: str = "finding") -> li
     groups: list[list[Occurrence]] = []
     group_of: dict[tuple[object, ...], int] = {}
     for occurrence in occurrences:
-        keys = _keys(occurrence.change)
+        keys = _keys(occurrence.change, occurrence.history.scenario.is_test)
         index = min(group_of.get(key, len(groups)) for key in keys)
         if index == len(groups):
             groups.append([])
@@ -124,11 +124,13 @@ def group_findings(occurrences: list[Occurrence], prefix: str = "finding") -> li
     return list(findings.values())
 
 
-def _keys(change: Change) -> list[tuple[object, ...]]:
+def _keys(change: Change, is_test: bool) -> list[tuple[object, ...]]:
     # All unstable results are one finding: no release is to blame for them.
     boundary = () if change.severity == "unstable" else (change.old, change.new)
     causes = [(cause.kind, cause.subject) for cause in change.causes if cause.kind != "unexplained"]
     keys: list[object] = [*causes] or [state_of(change)]
+    if is_test:  # a library's own classes have each lost the same thing, under their own names
+        keys += [(kind, subject.rpartition(".")[2]) for kind, subject in causes if kind == "api"]
     if change.severity == "broken":  # the same error, whether or not it was looked into each time
         keys.append(change.summary)
     return [(*boundary, change.accepted, key) for key in keys]

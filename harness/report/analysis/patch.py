@@ -1,18 +1,14 @@
 """The scenarios' patches as one, with what it was seen to do on the last release."""
 
-import re
+import shlex
 from dataclasses import dataclass, field
 
 from harness.records import Command, ScenarioResult
+from harness.records.diffs import by_file, is_new_file
 from harness.report.analysis.reasons import Reason
 from harness.text import abridged, count, listing
 
-_FILE_START = re.compile(r"^(?=--- (?:a/.*|/dev/null)\n\+\+\+ b/)", re.MULTILINE)
-_NEW_FILE = "--- /dev/null"
-_HOW_TO_APPLY = {
-    "run": "--patch FILE saves it. `harness upgrade YOUR-SCRIPTS --write` applies it.",
-    "upgrade": "Your files are edited only by: harness upgrade --write",
-}
+_HOW_TO_APPLY = "--patch FILE saves it. `harness upgrade YOUR-SCRIPTS --write` applies it."
 
 
 @dataclass
@@ -33,19 +29,14 @@ class OnePatch:
     @property
     def outline(self) -> str:
         """The diff with each new file, which may be a whole data set, reduced to its size."""
-        return "".join(_headed(part) if part.startswith(_NEW_FILE) else part for part in self.files)
-
-
-def by_file(diff: str) -> dict[str, str]:
-    """Return the part of a unified diff for each file, by its path."""
-    parts = _FILE_START.split(diff)[1:]
-    return {part.split("\n")[1].removeprefix("+++ b/").rstrip("\t"): part for part in parts}
+        return "".join(_headed(part) if is_new_file(part) else part for part in self.files)
 
 
 def conflicting(scenarios: list[ScenarioResult]) -> list[str]:
     """Return the scenarios whose patch edits a file in another way than an earlier one does.
 
-    Two sets of edits to one file were never run together, so the later is left out.
+    Shards search apart. Two sets of edits to one file were never run together, so the later is
+    left out.
     """
     diffs: dict[str, str] = {}
     left_out = []
@@ -80,15 +71,27 @@ def one_patch(scenarios: list[ScenarioResult], new: str, command: Command) -> On
         if own:
             joined.is_whole = joined.is_whole and new in patch.holds_on
             outcomes.setdefault(outcome, []).append(scenario.name)
-    joined.files = sorted(diffs.values(), key=lambda part: part.startswith(_NEW_FILE))
+    joined.files = sorted(diffs.values(), key=is_new_file)
     tried = [
         abridged(f"With it, {listing(names)} {outcome}").rstrip(".") + "."
         for outcome, names in outcomes.items()
     ]
     joined.notes = list(dict.fromkeys([*tried, *joined.notes]))
-    if diffs and command in _HOW_TO_APPLY:
-        joined.notes.append(_HOW_TO_APPLY[command])
+    if diffs and command == "run":
+        joined.notes.append(_HOW_TO_APPLY)
+    elif diffs and command == "upgrade":
+        joined.notes += _how_to_write(scenarios)
     return joined
+
+
+def _how_to_write(scenarios: list[ScenarioResult]) -> list[str]:
+    """Once the edits are written, a scenario's command is `harness run` again."""
+    program, *words = scenarios[0].command or [""]
+    if words[:1] != ["upgrade"]:
+        return []
+    if len(scenarios) > 1 or scenarios[0].is_test:
+        return ["To apply it, add --write to the command that made this report."]
+    return [f"To apply it: `{shlex.join([program, 'upgrade', '--write', *words[1:]])}`"]
 
 
 def _headed(part: str) -> str:

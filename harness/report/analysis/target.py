@@ -32,27 +32,27 @@ class Result:
         return [self.history.scenario.name, *self.others]
 
 
-class Move(NamedTuple):
+class VersionMove(NamedTuple):
     package: str
     old: str  # empty where that side does not have it
     new: str
 
 
 @dataclass
-class Target:
+class TargetSummary:
     old: str
     new: str
     results: list[Result]  # the most harmful first, without those that are the same
     same: list[str]  # the names of those
     patch: OnePatch
     is_patched: bool  # the results are those of the code with the patch
-    moves: list[Move]
+    moves: list[VersionMove]
     unmoved: list[str]  # the packages that both sides have in one version
 
     @property
     def heading(self) -> str:
         new, _, mark = self.new.partition("+")
-        if mark and new == self.old:
+        if mark and f"scikit-learn {new}" in self.unmoved:
             return f"On the target, with scikit-learn {new} on both"
         return (
             f"On {self.new}{' with the patch' if self.is_patched else ''}, coming from {self.old}"
@@ -64,13 +64,15 @@ class Target:
         return bool(self.results or self.patch.files or self.patch.notes)
 
 
-def target_of(document: Document, histories: list[History]) -> Target | None:
+def target_of(document: Document, histories: list[History]) -> TargetSummary | None:
     """Return None where the document is not about going from one release to another."""
     if len(document.releases) < 2 or document.command in ("atlas", "model") or document.shard:
         return None
     old, new = document.releases[0], document.releases[-1]
     assert document.verdict is not None
-    every = [_result(history, old, new) for history in histories]
+    every = [
+        _result(history, old, new) for history in histories if not history.scenario.is_left_out
+    ]
     for result in every:
         result.is_accepted = document.verdict.outcomes.get(result.names[0]) == "accepted"
     same = [result.names[0] for result in every if result.state == "same"]
@@ -81,7 +83,7 @@ def target_of(document: Document, histories: list[History]) -> Target | None:
     patch = one_patch([result.history.scenario for result in wanted], new, document.command)
     is_patched = is_port and bool(patch.files)
     moves, unmoved = _packages(histories, old, new)
-    return Target(old, new, _gathered(results), same, patch, is_patched, moves, unmoved)
+    return TargetSummary(old, new, _gathered(results), same, patch, is_patched, moves, unmoved)
 
 
 def _gathered(results: list[Result]) -> list[Result]:
@@ -168,13 +170,13 @@ def _lasting(history: History, last: str) -> list[Change]:
     ]
 
 
-def _packages(histories: list[History], old: str, new: str) -> tuple[list[Move], list[str]]:
-    moves: dict[Move, None] = {}
+def _packages(histories: list[History], old: str, new: str) -> tuple[list[VersionMove], list[str]]:
+    moves: dict[VersionMove, None] = {}
     for history in histories:
         runs = [run for side in (old, new) if (run := history.runs.get(side)) and run.python]
         if len(runs) == 2:
             before, after = ({"Python": run.python, **run.packages} for run in runs)
             for package in before | after:
-                moves[Move(package, before.get(package, ""), after.get(package, ""))] = None
+                moves[VersionMove(package, before.get(package, ""), after.get(package, ""))] = None
     unmoved = [f"{move.package} {move.old}" for move in moves if move.old == move.new]
     return [move for move in moves if move.old != move.new], unmoved

@@ -47,14 +47,14 @@ def _entry(upstream: Upstream) -> str:
         return ""
     sentence = {
         "absent": "The release's changelog does not mention this change.",
-        "unclear": "No entry clearly fits this change.",
+        "unclear": "No single entry can be tied to this change.",
     }[upstream.mention]
     has_script = " The report has a script that shows it on made-up data."
     return sentence + (has_script if upstream.script else "")
 
 
 def _candidate(entry: NearEntry) -> str:
-    return f'Not chosen, {_which(entry.pull_requests)}: "{one_line(entry.changelog, 240)}"'
+    return f'Maybe {_which(entry.pull_requests)}: "{one_line(entry.changelog, 240)}"'
 
 
 def _which(numbers: list[int]) -> str:

@@ -1,145 +1,128 @@
 """Data also turns up as names: a vocabulary's words as keys, a category as a column or a label."""
 
+import functools
 import re
-from collections import Counter
 from typing import Any
 
 from harness.probe import names
 from harness.records import About, Call, key_of
-from harness.report.data.evidence import Evidence
-from harness.report.data.files import WORD
+from harness.report.data.evidence import RunFacts
+from harness.report.data.origins import WordOrigins
+from harness.report.data.tokens import HIDDEN, digits_of
+from harness.report.data.words import Words
 
-HIDDEN = "…"
-# What the probe and scikit-learn call the parts of a result.
+# What the probe and scikit-learn call the parts of a result. A cell may well read the same.
 _OWN_PARTS = re.compile(
-    r"\d{1,3}|[A-Za-z]\w*_|index|columns|text|keys|values?|shape|indptr|indices|data|target\w*"
-    r"|feature\w*|threshold\w*|children_\w+|node_count|\w+_sum|test_\w+|train_\w+|in_effect|error"
-    r"|step|estimator|remainder|precision|recall|f1-score|support|accuracy|\w+ avg|images"
-    r"|\((columns|index|other rows)\)|sizes|mask|class|pixels|answers|predict\w*|transform"
-    r"|decision_function"
+    r"\d{1,3}|index|columns|text|keys|values?|shape|indptr|indices|data|target|feature|threshold"
+    r"|error|step|estimator|remainder|precision|recall|f1-score|support|accuracy|\w+ avg|images"
+    r"|\((columns|index|other rows)\)|sizes|mask|class|pixels|answers|predict|transform"
 )
-_NAMED_BY_THE_LIBRARY = ("best_params_", "cv_results_", "in_effect")
 _KEYED_BY_DATA = re.compile(r"\w*(vocabular|stop_words|mapping|categor)\w*_")
 # Parameters that take rows, labels or categories.
 _TAKES_DATA = re.compile(
     r"[XYxy]\d?(_\w+)?|.*label.*|classes|categories|groups|vocabulary|.*_value"
 )
-_OPTION = re.compile(r"[a-z][a-z0-9_+-]{0,30}|SAMME(\.R)?|<[\w<>-]+>")
-_TABLE_FILE = re.compile(r"\.([ct]sv|parquet|feather|xlsx?|db|sqlite3?)\b", re.IGNORECASE)
-_MOST_STRANGE_FILES = 3
+_DESCRIBED = re.compile(r"<[\w<>-]+>")  # as the probe writes an object
+_SHORT_NUMBER = 2  # digits
+_WITHHELD = "<withheld>"
 
 
-class Names:
-    def __init__(self, evidence: Evidence) -> None:
-        self._evidence = evidence
-        self._numbers: dict[str, str] = {}
-        self._files: dict[str, str] = {}
-        self._strange_files: Counter[str] = Counter()
-        self._subjects: set[str] = set()
-        self.changed: dict[str, str] = {}
-        """Each name of a value that had to change, and what it became."""
+class NameFilter:
+    def __init__(self, evidence: RunFacts, origins: WordOrigins, words: Words) -> None:
+        self._evidence, self._origins, self._words = evidence, origins, words
+        self._stand_ins: dict[str, str] = {}
         self._known: dict[str, str] = {}
-
-    def learn(self, calls: list[Call]) -> None:
-        """`make_pipeline` names its steps after their classes."""
-        self._subjects.update(call.subject.lower() for call in calls)
+        self._shown = functools.cache(self._shown)  # type: ignore[method-assign]
+        self.replaced: dict[str, dict[str, str]] = {}
+        """For each name of a value that had to change, its parts and what they became."""
 
     def of_value(self, name: str, about: About | None = None) -> str:
         if name not in self._known:
             self._known[name] = self._cleaned(name, about)
-            if self._known[name] != name:
-                self.changed[name] = self._known[name]
         return self._known[name]
 
     def of_file(self, path: str) -> str:
-        """A file may be named after a row, as one of many or by a cell of it."""
-        if path not in self._files:
-            parts = path.split("/")
-            for index, part in enumerate(parts):
-                stem, dot, suffix = part.partition(".")
-                if self._evidence.is_public or self._evidence.is_made_in_code(stem):
-                    continue
-                folder = "/".join(parts[:index])
-                is_last = index == len(parts) - 1
-                if is_last:
-                    self._strange_files[folder] += 1
-                is_one_of_many = is_last and self._strange_files[folder] > _MOST_STRANGE_FILES
-                if is_one_of_many or self._holds_a_cell(stem):
-                    parts[index] = self._stand_in(stem) + (dot + suffix.rpartition(".")[2])
-            self._files[path] = "/".join(parts)
-        return self._files[path]
+        """A file may be named after a row."""
+        return "/".join(map(self._of_file_name, path.split("/")))
 
     def of_columns(self, columns: Any) -> Any:
+        """`pivot` and `get_dummies` make a column's name of a cell."""
         if not isinstance(columns, list):
             return columns
-        return [each if self._is_column(str(each)) else self._stand_in(each) for each in columns]
+        return [each if _is_a_position(str(each)) else self._shown(str(each)) for each in columns]
 
     def of_parameters(self, parameters: dict[str, Any], call: Call) -> dict[str, Any]:
         return {
-            name: value if self._may_show(name, value, name in call.given) else "<withheld>"
+            name: value if self._may_show(name, value, name in call.given) else _WITHHELD
             for name, value in parameters.items()
         }
 
     def _cleaned(self, name: str, about: About | None) -> str:
         key = key_of(name, about)
-        if key.channel in ("printed", "recorded", "caught", "figure"):
-            return name  # its parts were shown too, or have fixed names
-        start = name.removesuffix(key.part)
+        if key.channel in ("recorded", "caught") or key.name.startswith(names.TEXT):
+            return name  # the user chose its parts, or they have fixed names
+        start, replaced = name.removesuffix(key.part), {}
         if name.startswith(names.WRITTEN):
             file = key.origin.removeprefix(names.WRITTEN)
-            start = names.WRITTEN + self.of_file(file) + start[len(key.origin) :]
-        is_table = _TABLE_FILE.search(key.origin) is not None
+            replaced[file] = self.of_file(file)
+            start = names.WRITTEN + replaced[file] + start[len(key.origin) :]
         parts = key.part.split("/") if key.part else []
-        for index, part in enumerate(parts):
-            is_column = is_table and self._is_column(part)
-            if not is_column and not self._is_key(part, parts[:index]):
-                rest = parts[index + 1 :]
-                if not all(self._is_key(each, []) for each in rest):  # a key may hold slashes
-                    part, rest = "/".join(parts[index:]), []
-                return start + "/".join([*parts[:index], self._stand_in(part), *rest])
-        return start + key.part
+        shown = [self._of_key(part, parts[at - 1] if at else "") for at, part in enumerate(parts)]
+        replaced.update(zip(parts, shown, strict=True))
+        if replaced := {old: new for old, new in replaced.items() if old != new}:
+            self.replaced[name] = replaced
+        return start + "/".join(shown)
 
-    def _is_key(self, part: str, above: list[str]) -> bool:
-        if above and _KEYED_BY_DATA.fullmatch(above[-1]):
-            return bool(re.fullmatch(r"\d|keys|values", part))
-        if _OWN_PARTS.fullmatch(part) or any(each in _NAMED_BY_THE_LIBRARY for each in above):
-            return True
-        if self._evidence.is_public or part.partition("-")[0] in self._subjects:
-            return True
-        return self._evidence.is_made_in_code(part)
+    def _of_key(self, part: str, above: str) -> str:
+        if _KEYED_BY_DATA.fullmatch(above):
+            is_fixed = re.fullmatch(r"\d|keys|values", part)
+            return part if is_fixed else self._stand_in(part, HIDDEN)
+        return part if _OWN_PARTS.fullmatch(part) else self._shown(part)
 
-    def _is_column(self, name: str) -> bool:
-        """Not one that was made of a category or a word, as `pivot` and `get_dummies` make them."""
-        evidence = self._evidence
-        if evidence.is_public or evidence.is_in_code(name) or re.fullmatch(r"\d{1,3}", name):
-            return True
-        return not evidence.is_in_a_row(name) and not self._holds_a_cell(name)
+    def _of_file_name(self, name: str) -> str:
+        stem, dot, suffix = name.rpartition(".")
+        if not stem or not self._origins.is_known(suffix or "."):
+            return self._shown(name)
+        return self._shown(stem) + dot + suffix
 
-    def _holds_a_cell(self, name: str) -> bool:
-        pieces = {name, name.replace("_", " "), *re.split(r"[_=]", name)}
-        pieces.update(name[found.end() :] for found in re.finditer(r"[_=]", name))
-        strange = (piece for piece in pieces if not self._evidence.is_in_code(piece))
-        return any(map(self._evidence.has_cell, strange))
+    def _shown(self, name: str) -> str:
+        cleaned = name if self._evidence.is_public else self._words.of_name(name)
+        return name if cleaned == name else self._stand_in(name, cleaned)
+
+    def _stand_in(self, name: str, cleaned: str) -> str:
+        """Number what is hidden, so that two names stay two."""
+        before, _, after = cleaned.rpartition(HIDDEN)
+        return self._stand_ins.setdefault(
+            name, f"{before}{HIDDEN}{len(self._stand_ins) + 1}{after}"
+        )
 
     def _may_show(self, name: str, value: Any, is_given: bool) -> bool:
-        evidence = self._evidence
-        takes_data = bool(_TAKES_DATA.fullmatch(name)) and is_given
+        origins, is_public = self._origins, self._evidence.is_public
+        takes_data = is_given and _TAKES_DATA.fullmatch(name) is not None
+        if isinstance(value, dict):
+            value = [*value, *value.values()]
         if isinstance(value, list):
-            if evidence.is_public and not re.search(r"'[^<]", repr(value)):
+            if is_public and not re.search(r"'[^<]", repr(value)):
                 return True
-            if takes_data or not all(self._may_show(name, item, is_given) for item in value):
-                return False
-            long_numbers = " ".join(re.findall(r"\d{3,}", repr(value)))
-            return not is_given or evidence.is_in_code(long_numbers)
-        if not isinstance(value, str):
+            return not takes_data and all(self._may_show(name, each, is_given) for each in value)
+        if isinstance(value, int | float):
+            return is_public or not is_given or not self._may_be_a_cell(value)
+        if not isinstance(value, str) or _DESCRIBED.fullmatch(value):
             return True
-        if value.startswith("<") and _OPTION.fullmatch(value):
-            return True
-        if evidence.is_in_code(value) and WORD.search(value):
+        if origins.is_users_text(value):
             return True
         if takes_data:
-            return value in evidence.public_texts
-        return evidence.is_public or not is_given or bool(_OPTION.fullmatch(value))
+            return value in self._evidence.public_texts
+        return is_public or not is_given or self._words.of_name(value) == value
 
-    def _stand_in(self, text: str) -> str:
-        return self._numbers.setdefault(text, f"{HIDDEN}{len(self._numbers) + 1}")
+    def _may_be_a_cell(self, number: float) -> bool:
+        text, cells = repr(abs(number)).removesuffix(".0"), self._origins.cells
+        if isinstance(number, bool) or not text[0].isdigit() or digits_of(text) <= _SHORT_NUMBER:
+            return False
+        if self._origins.is_users(text):
+            return False
+        return cells.has_any([number]) or not cells.are_all_known()
+
+
+def _is_a_position(name: str) -> bool:
+    return re.fullmatch(r"\d{1,3}", name) is not None

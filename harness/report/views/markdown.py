@@ -7,7 +7,7 @@ from harness.report.analysis.findings import Finding
 from harness.report.analysis.history import History
 from harness.report.analysis.reasons import Reason, reach
 from harness.report.analysis.states import LEGEND
-from harness.report.analysis.target import Target
+from harness.report.analysis.target import TargetSummary
 from harness.report.analysis.upstream import pull_request_links, upstream_lines
 from harness.report.folder import PICTURES
 from harness.report.pictures import Gallery
@@ -103,7 +103,7 @@ def _verdict(analysis: Analysis, heading: str) -> Iterator[str]:
         yield _some(verdict.gaps)
 
 
-def _target(target: Target | None, most_results: int, longest_patch: int) -> Iterator[str]:
+def _target(target: TargetSummary | None, most_results: int, longest_patch: int) -> Iterator[str]:
     if target is None or not target.has_news:
         return
     yield f"#### {text(target.heading)}"

@@ -6,7 +6,7 @@ from harness.report.analysis import Analysis
 from harness.report.analysis.history import History, Stretch
 from harness.report.analysis.saved_models import MARKS, model_grids
 from harness.report.analysis.standing import Standing, standings, tally
-from harness.report.analysis.target import Target
+from harness.report.analysis.target import TargetSummary
 from harness.report.values import is_one_class
 from harness.report.views.markdown_text import bullets, code, folded, join, table, text
 from harness.text import listing, span
@@ -55,7 +55,7 @@ def _standing(history: History, column: list[str], standing: Standing, stretch: 
     return word if any(run.release in column for run in stretch.runs) else f"*{word} (inferred)*"
 
 
-def results(target: Target, limit: int) -> str:
+def results(target: TargetSummary, limit: int) -> str:
     rows = [
         [
             listing([code(name) for name in result.names]),
@@ -73,7 +73,7 @@ def results(target: Target, limit: int) -> str:
     return table(["Scenario", "Result", "What"], rows)
 
 
-def moves(target: Target) -> str:
+def moves(target: TargetSummary) -> str:
     rows = ([text(word or "none") for word in move] for move in target.moves)
     return table(["Package", text(target.old), text(target.new)], rows)
 

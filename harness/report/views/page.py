@@ -2,12 +2,14 @@
 
 import base64
 import hashlib
+import re
 from contextlib import suppress
 from functools import cache
 from importlib.resources import files
 
 from jinja2 import BytecodeCache, Environment, PackageLoader, StrictUndefined, Template
 from jinja2.bccache import Bucket
+from markupsafe import Markup, escape
 
 from harness.cache import cache_root, write_whole
 from harness.errors import WorkError
@@ -49,7 +51,9 @@ def template() -> Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(clip=clip, counted=count, listing=listing, ticks=_ticks)
+    environment.filters.update(
+        clip=clip, counted=count, listing=listing, ticks=_ticks, prose=_prose
+    )
     folder = files(__package__).joinpath("templates")
     style = folder.joinpath("page.css").read_text(encoding="utf-8")
     script = "\n".join(folder.joinpath(name).read_text(encoding="utf-8") for name in _SCRIPTS)
@@ -98,6 +102,11 @@ def render(analysis: Analysis, gallery: Gallery) -> str:
         shared=shared,
     )
     return printable(page)
+
+
+def _prose(text: str) -> Markup:
+    """Return the text with what stands between backticks set as code. All else stays text."""
+    return Markup(re.sub(r"(`+)([^`\n]+)\1", r"<code>\2</code>", str(escape(text))))
 
 
 def _ticks(stretch: Stretch) -> str:

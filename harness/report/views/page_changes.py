@@ -99,6 +99,7 @@ class ChangeData:
         optional = {
             "shifts": occurrence.shifts,
             "isBehindFix": change.behind_fix,
+            "returnsTo": [self._at[release] for release in change.returns_to],
             "differences": [(each.name, each.summary) for each in listed[:_MOST_DIFFERENCES]],
             "unlisted": max(0, len(listed) - _MOST_DIFFERENCES),
             "causes": [_cause(Reason(history.scenario.name, cause)) for cause in change.causes],

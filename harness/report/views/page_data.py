@@ -46,7 +46,7 @@ def page_json(analysis: Analysis, preview_items: int) -> tuple[dict[str, str], s
 
 
 def _runs(history: History, environments: _Pool, preview_items: int) -> dict[str, Any]:
-    pool = _Pool()
+    pool, command = _Pool(), history.scenario.command
     runs = list(history.runs.values())
     names = list(dict.fromkeys(name for run in runs for name in run.values))
     own = {name for run in runs for name, about in run.about.items() if about.role == "recorded"}
@@ -54,8 +54,8 @@ def _runs(history: History, environments: _Pool, preview_items: int) -> dict[str
     labels = {run.release: stretch.label for stretch in history.stretches for run in stretch.runs}
     return {
         "name": history.scenario.name,
-        "command": _around_releases(history.scenario.command),
-        "commandNamesSides": bool({"--to", "--base"}.intersection(history.scenario.command)),
+        "command": _around_releases(command),
+        "commandNamesSides": command[1:2] == ["upgrade"] or bool({"--to", "--base"} & set(command)),
         "runs": [{"label": labels[run.release], **_run(run, pool, environments)} for run in runs],
         "values": [_value(name, history, pool, preview_items) for name in names[:_MOST_VALUES]],
         "parameters": _parameters(runs, pool),

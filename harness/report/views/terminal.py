@@ -13,7 +13,7 @@ from harness.report.analysis import Analysis
 from harness.report.analysis.findings import Finding
 from harness.report.analysis.patch import OnePatch
 from harness.report.analysis.reasons import Reason
-from harness.report.analysis.target import Target
+from harness.report.analysis.target import TargetSummary
 from harness.report.analysis.upstream import upstream_lines
 from harness.report.views.terminal_table import STYLES, matrix
 from harness.text import abridged, clip, count, listing, one_line, printable
@@ -68,7 +68,7 @@ def _parts(analysis: Analysis, width: int) -> Iterator[RenderableType]:
     yield from map(Text, filter(None, [verdict.detail, *analysis.notes, verdict.compared]))
 
 
-def _target(target: Target, gaps: list[str], with_diff: bool) -> Iterator[RenderableType]:
+def _target(target: TargetSummary, gaps: list[str], with_diff: bool) -> Iterator[RenderableType]:
     """Why a scenario was not run is left to the `gaps`, where those will tell it."""
     yield Text(target.heading, "bold")
     for result in target.results[:_MOST_RESULTS]:

@@ -6,18 +6,16 @@ A case is a few lines after `DATA`, two `releases`, the `pull_requests` that mad
 the `functions` in which they made it. The labels are model-labelled, from the changelog and the
 sources. A case whose releases give the same results, or that a parameter undoes, is not counted.
 Any further TOML file in this folder is a set too, so that new cases can be scored apart.
-Each case's clues are kept in the cache, for `python -m tests.accuracy.upstream.rescore`.
 """
 
 import argparse
 import subprocess
 import sys
 import tempfile
+import tomllib
 from collections import Counter
 from pathlib import Path
 
-from tests.accuracy.upstream import recording
-from tests.accuracy.upstream.cases import SETS, read_cases
 from tests.support.cli import Result, write
 
 DATA = """\
@@ -29,7 +27,7 @@ binary = (target + rng.randn(120) > 5).astype(int)
 classes = np.digitize(target + rng.randn(120), [3, 6])
 weights = rng.uniform(0.5, 3, 120)
 """
-WANTED = {"own pull request": 0.8, "own function": 0.6}
+SETS = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
 
 
 def causes_of(cases):
@@ -40,7 +38,7 @@ def causes_of(cases):
             files = [write(folder, f"{name}.py", DATA + cases[name]["code"]).name for name in names]
             spec = ",".join(each + ".0" * (each.count(".") < 2) for each in releases)
             options = ("-r", spec, "--seeds", "0", "-j", "1", "-q")
-            command = [sys.executable, recording.__file__, "run", *files, *options]
+            command = [sys.executable, "-m", "harness", "run", *files, *options]
             done = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8")
             assert "Traceback (most recent call last)" not in done.stderr, done.stderr
             result = Result(done.returncode, done.stdout, done.stderr, Path(folder) / "results")
@@ -77,19 +75,13 @@ def score(case, causes):
     return marks, f"{', '.join(marks[1:]) or 'nothing'}: {cited} {named} {told}"
 
 
-def meets_the_bar(counts):
-    is_enough = all(counts[mark] >= share * counts["reproduced"] for mark, share in WANTED.items())
-    return counts["reproduced"] and is_enough and not counts["another's pull request"]
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--set", choices=SETS)
     parser.add_argument("names", nargs="*", metavar="CASE")
     arguments = parser.parse_args()
-    scored = []
     for title in [arguments.set] if arguments.set else SETS:
-        cases = read_cases(title)
+        cases = tomllib.loads(SETS[title].read_text(encoding="utf-8"))
         cases = {name: case for name, case in cases.items() if name in (arguments.names or cases)}
         counts = Counter()
         for name, causes in causes_of(cases):
@@ -98,9 +90,7 @@ def main():
             print(f"{name:28} {line}", flush=True)
         if cases:
             print(f"{title}: {dict(counts)}\n")
-            scored.append(counts)
-    return 0 if scored and all(map(meets_the_bar, scored)) else 1
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -16,10 +16,6 @@ from typing import Any, Dict, List
 from .. import journal
 
 CHANNEL = "HARNESS_SUPERVISOR"  # holds the descriptor of a socket to the worker
-# An absolute path makes the kernel ignore a call's `dir_fd`. With this one, a call that only reads
-# is not handed to the supervisor, which takes ten times as long as the call.
-NO_FOLDER = 0x7FFFFFF0
-UNSUPERVISED: Dict[str, Any] = {"dir_fd": NO_FOLDER} if sys.platform == "linux" else {}
 
 
 def supervise_jobs() -> List[int]:
@@ -36,7 +32,7 @@ def supervise_jobs() -> List[int]:
 def restrict(settings: Dict[str, Any]) -> bool:
     """Restrict this process, which has one thread, and all of its descendants.
 
-    Returns whether the supervisor redirects their files.
+    Returns whether the supervisor sees their system calls.
     """
     if CHANNEL not in os.environ:
         return False
@@ -48,19 +44,17 @@ def restrict(settings: Dict[str, Any]) -> bool:
         if not (holds_files or holds_network):
             return False
         seccomp.give_up_new_privileges()
-        if holds_files:
-            landlock.allow_writes_only_in(
-                [*settings["own"], *settings["installed"], "/dev", "/proc"]
-            )
+        writable = [*settings["own"], *settings["installed"], "/dev", "/proc"]
+        if holds_files and landlock.allow_writes_only_in(writable):
+            journal.append(settings["state"], {"landlock": True})
         tracebacks = journal.open_in(settings["state"])
         faulthandler.register(supervisor.WHERE_ARE_YOU, tracebacks, all_threads=False)
         listener = seccomp.listen(holds_files, holds_network)
         if listener is not None:
             # Until the supervisor has the listener, opening any file would wait for ever.
             rights = (socket.SOL_SOCKET, socket.SCM_RIGHTS, array.array("i", [listener]))
-            worker.sendmsg([json.dumps(dict(settings, pid=os.getpid())).encode()], [rights])
+            message = json.dumps(dict(settings, pid=os.getpid())).encode()
+            worker.sendmsg([message], [rights], seccomp.TO_THE_SUPERVISOR)
             os.close(listener)
-    is_supervised = os.access(paths.GREETING, os.F_OK)
-    if holds_files and not is_supervised:
-        journal.append(settings["state"], {"unsupervised": True})
-    return is_supervised
+    # The greeting is a call about a file, which the supervisor sees only if it holds those back.
+    return os.access(paths.GREETING, os.F_OK) if holds_files else listener is not None

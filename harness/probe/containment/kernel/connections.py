@@ -4,13 +4,15 @@ import errno
 import os
 import socket
 import struct
-from typing import Any, Dict
+from typing import Any, Dict, List, Tuple
 
 from ..endpoints import Endpoints, is_this_machine
+from .calls import Stop
 from .seccomp import Notification
-from .stop import Stop
 
 _DNS_PORT = 53
+_MESSAGE = struct.Struct("QI52x")  # `struct mmsghdr`, which starts with an address and its length
+_MOST_MESSAGES = 1024  # the kernel sends no more in one call
 # The C library asks these for the names of hosts and users.
 _NAME_SERVICES = (
     "/run/nscd/",
@@ -34,8 +36,15 @@ class Connections:
             return asked.proceed()
         if self._endpoints.is_permitted(inode):
             return asked.proceed()
-        pointer, size = asked.arguments[4:6] if action == "send" else asked.arguments[1:3]
-        address = asked.read(pointer, min(size & 0xFFFF, 128)).ljust(2, b"\0")
+        for pointer, size in _addresses(asked):
+            address = asked.read(pointer, min(size & 0xFFFF, 128)) if pointer else b""
+            if not self._may_reach(asked, address.ljust(2, b"\0")):
+                return asked.fail(errno.ENETUNREACH)
+        return asked.proceed()
+
+    def _may_reach(self, asked: Notification, address: bytes) -> bool:
+        """Raise `Stop` where the user has to hear of the refusal."""
+        action = asked.call.action
         family = struct.unpack_from("H", address)[0]
         words = "a message to" if action == "send" else "a connection to"
         if family == socket.AF_UNIX:
@@ -48,12 +57,12 @@ class Connections:
                 # The C library connects such sockets to sort a name's addresses, sending nothing.
                 is_harmless = action == "connect" and protocol.startswith(b"UDP")
                 if is_harmless:
-                    return asked.fail(errno.ENETUNREACH)
+                    return False
                 endpoint = port if is_this_machine(host) else None
                 raise Stop(
                     errno.ECONNREFUSED, "network", f"{words} {host}:{port}", endpoint=endpoint
                 )
-        return asked.proceed()
+        return True
 
     def _check_path(self, asked: Notification, address: bytes, words: str) -> None:
         is_abstract = address.startswith(b"\0")
@@ -67,3 +76,15 @@ class Connections:
                 return
         what = f"{words} the socket {path.replace(chr(0), '@')}"
         raise Stop(errno.ECONNREFUSED, "network", what, endpoint=path)
+
+
+def _addresses(asked: Notification) -> List[Tuple[int, int]]:
+    """Return where each address of the call lies in the caller's memory, and its length."""
+    arguments = asked.arguments
+    if asked.name == "connect":
+        return [(arguments[1], arguments[2])]
+    if asked.name == "sendto":
+        return [(arguments[4], arguments[5])]
+    count = min(arguments[2] & 0xFFFFFFFF, _MOST_MESSAGES) if asked.name == "sendmmsg" else 1
+    size = count * _MESSAGE.size
+    return list(_MESSAGE.iter_unpack(asked.read(arguments[1], size).ljust(size, b"\0")))

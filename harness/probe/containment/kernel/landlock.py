@@ -22,11 +22,11 @@ def system_call(*args: object) -> int:
     return int(_libc.syscall(*words))
 
 
-def allow_writes_only_in(paths: Iterable[str]) -> None:
-    """Do nothing where the kernel lacks Landlock, or has only its first version."""
+def allow_writes_only_in(paths: Iterable[str]) -> bool:
+    """Return False where the kernel lacks Landlock, or has only its first version."""
     version = system_call(_CREATE_RULESET, None, 0, _ASK_VERSION)
     if version < 2:
-        return
+        return False
     writes = _WRITE_FILE | _REMOVE_AND_MAKE | _REFER | (_TRUNCATE if version > 2 else 0)
     rules = system_call(_CREATE_RULESET, struct.pack("Q", writes), 8, 0)
     for path in filter(os.path.exists, paths):
@@ -36,3 +36,4 @@ def allow_writes_only_in(paths: Iterable[str]) -> None:
         os.close(descriptor)
     system_call(_RESTRICT_SELF, rules, 0)
     os.close(rules)
+    return True

@@ -3,22 +3,24 @@
 import ctypes
 import errno
 import os
-from typing import Any, Dict, List
+from typing import Any, Dict, List, Tuple
 
 from .. import moves
 from ..layers import REAL
 from ..shadow import WRITES, CannotRedirectError, Shadow
-from ..zones import SHARED_MEMORY, is_bytecode
+from ..zones import is_bytecode
 from . import calls
+from .calls import Stop
 from .landlock import O_PATH, system_call
 from .seccomp import Notification
-from .stop import Stop
+from .shared_memory import SharedMemory
 
 GREETING = "/is-this-run-supervised"  # exists for a job whose calls the supervisor can read
 
 _NO_FOLLOW = 0x100  # AT_SYMLINK_NOFOLLOW
 _REMOVE_FOLDER = 0x200  # AT_REMOVEDIR
 _NO_REPLACE = 1  # RENAME_NOREPLACE
+_LONGEST_ANSWER = 1 << 16  # that of an extended attribute
 _WORDS = {
     "create": "the creation of {}",
     "rename": "the exchange of {} and {}",
@@ -30,6 +32,7 @@ _WORDS = {
 class Paths:
     def __init__(self, settings: Dict[str, Any]) -> None:
         self._shadow = Shadow(settings)
+        self.shared_memory = SharedMemory()
         self._as_they_are = (REAL, settings["shadow"] + "/", settings["state"] + "/")
 
     def answer(self, asked: Notification) -> None:
@@ -63,16 +66,16 @@ class Paths:
         return self._shadow.resolve(path.rstrip("/") or "/", follow)
 
     def _open(self, asked: Notification, path: str) -> None:
-        shadow, rest = self._shadow, asked.arguments[(asked.call.paths[0][1] or 0) + 1 :]
-        is_creat = asked.name == "creat"
-        flags, mode = (os.O_WRONLY | os.O_CREAT | os.O_TRUNC, rest[0]) if is_creat else rest[:2]
-        flags, mode = flags & 0x7FFFFFFF, mode & 0o7777
+        shadow = self._shadow
+        flags, mode = _flags_and_mode(asked)
         shadow.reads.note(path, flags)
         if not flags & WRITES and not shadow.may_differ(path):
             return asked.proceed()
         if flags & WRITES and is_bytecode(path) and not shadow.zones.is_own(path):
             return asked.fail(errno.EACCES)  # Python does without
         path = shadow.resolve(path, follow=not flags & (os.O_NOFOLLOW | os.O_EXCL))
+        if flags & os.O_CREAT:
+            self.shared_memory.note_creation(path, flags)
         place = path if self._is_free(path) else shadow.for_opening(path, flags)
         if self._is_unmoved(asked, path, place):
             return asked.proceed()
@@ -97,10 +100,13 @@ class Paths:
             raise CannotRedirectError(f"another program's work in the new folder {path}")
         arguments: List[Any] = list(asked.arguments)
         arguments[asked.call.paths[0][1] or 0] = os.fsencode(place)
-        position, size = calls.ANSWERS.get(asked.name, (5, 0))
-        answer = arguments[position] = ctypes.create_string_buffer(max(size, 4096))
-        if asked.name.startswith("readlink"):
-            arguments[position + 1] = min(arguments[position + 1], len(answer))
+        if asked.name.endswith("getxattr"):
+            arguments[1] = os.fsencode(asked.text(1))  # the attribute's name
+        position, size = calls.ANSWERS.get(asked.name, (4, 0))  # `access` has no answer
+        if asked.name in calls.ANSWERS and not size:
+            arguments[position + 1] = min(arguments[position + 1], _LONGEST_ANSWER)
+        room = size or (arguments[position + 1] if asked.name in calls.ANSWERS else 0)
+        answer = arguments[position] = ctypes.create_string_buffer(room)
         result = system_call(asked.number, *arguments)
         if result < 0:
             return asked.fail(ctypes.get_errno())
@@ -109,8 +115,12 @@ class Paths:
 
     def _change(self, asked: Notification, paths: List[str]) -> None:
         shadow, action = self._shadow, asked.call.action
+        if action == "link":
+            self.shared_memory.note_creation(paths[1])
         outside = [path for path in paths if not self._is_free(path)]
         if not outside:
+            if action == "delete":
+                self.shared_memory.note_removal(paths[0])
             return asked.proceed()
         if all(map(is_bytecode, outside)):
             return asked.fail(errno.EACCES)
@@ -147,7 +157,18 @@ class Paths:
         return path in reached and os.path.isdir(above)
 
     def _is_free(self, path: str) -> bool:
-        """Compiled code keeps its locks and its shared memory in files of /dev/shm."""
-        if path.startswith(SHARED_MEMORY):
-            return self._shadow.find(path) == path
-        return self._shadow.zones.is_own(path)
+        return self._shadow.zones.is_own(path) or self.shared_memory.is_own(path)
+
+
+def is_write(asked: Notification) -> bool:
+    """Whether the call would change a file, which can be told without the caller's memory."""
+    if asked.call.action == "open":
+        return bool(_flags_and_mode(asked)[0] & WRITES)
+    return bool(asked.call.paths) and asked.call.action != "look"
+
+
+def _flags_and_mode(asked: Notification) -> Tuple[int, int]:
+    rest = asked.arguments[(asked.call.paths[0][1] or 0) + 1 :]
+    if asked.name == "creat":
+        return os.O_WRONLY | os.O_CREAT | os.O_TRUNC, rest[0] & 0o7777
+    return rest[0] & 0x7FFFFFFF, rest[1] & 0o7777

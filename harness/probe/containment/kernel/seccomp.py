@@ -7,11 +7,13 @@ import fcntl
 import os
 import re
 import select
+import signal
 import struct
 from typing import Iterator, List, Optional, Tuple
 
 from ..shadow import WRITES
-from . import NO_FOLDER, calls
+from . import calls
+from .calls import NO_FOLDER
 from .landlock import system_call
 
 _PR_SET_NO_NEW_PRIVS = 38
@@ -25,6 +27,12 @@ _NOTIFICATION = struct.Struct("=QIIiIQ6Q")
 _OLDEST_KERNEL = (5, 9)  # the first that can hand a descriptor back
 _CURRENT_FOLDER = -100
 _EMPTY_PATH = 0x1000  # AT_EMPTY_PATH
+_PASS = (_RETURN, 0, 0, _ALLOW)
+# The flags of the message that hands the listener over, which nobody could yet answer for. They
+# mean nothing to a Unix socket: MSG_DONTROUTE, MSG_EOR and MSG_CONFIRM.
+TO_THE_SUPERVISOR = 0x4 | 0x80 | 0x800
+# The signals that come unasked, and are not meant to end a wait: see `signals`.
+RESTARTING = (signal.SIGCHLD, signal.SIGPROF, signal.SIGVTALRM, signal.SIGWINCH)
 
 Instruction = Tuple[int, int, int, int]
 
@@ -49,31 +57,40 @@ def listen(to_files: bool, to_network: bool) -> Optional[int]:
 
 
 def _program(to_files: bool, to_network: bool) -> List[Instruction]:
-    allow, notify = (_RETURN, 0, 0, _ALLOW), (_RETURN, 0, 0, _NOTIFY)
-    program = [(_LOAD, 0, 0, 4), (_IF_EQUAL, 1, 0, calls.ARCHITECTURE), allow, (_LOAD, 0, 0, 0)]
-    rules = {}
+    program = [(_LOAD, 0, 0, 4), (_IF_EQUAL, 1, 0, calls.ARCHITECTURE), _PASS, (_LOAD, 0, 0, 0)]
+    rules = {number: [(_RETURN, 0, 0, _FAIL | errno.ENOSYS)] for number in calls.ABSENT}
     for number, (name, call) in calls.BY_NUMBER.items():
-        if to_files if call.paths else to_network:
-            rules[number] = [notify]
-            if name == "sendto":  # which is also `send`, with an address of length 0
-                rules[number] = [_argument(5), (_IF_EQUAL, 0, 1, 0), allow, notify]
-            elif call.action == "look" and call.flags is not None:  # which is also `fstat`
-                rules[number] = [
-                    _argument(call.flags),
-                    (_IF_ANY_BIT, 0, 1, _EMPTY_PATH),
-                    allow,
-                    notify,
-                ]
-            if call.action == "look" and call.paths[0][0] is not None:
-                rules[number][:0] = [_argument(0), (_IF_EQUAL, 0, 1, NO_FOLDER), allow]
-            elif name == "openat":
-                only_reads = [_argument(2), (_IF_ANY_BIT, 1, 0, WRITES), allow]
-                rules[number][:0] = [_argument(0), (_IF_EQUAL, 0, 3, NO_FOLDER), *only_reads]
-    if to_files:  # its callers fall back on `openat`, as they must on older kernels
-        rules[calls.OPENAT2] = [(_RETURN, 0, 0, _FAIL | errno.ENOSYS)]
+        is_wanted = to_files if call.paths else to_network
+        if is_wanted or name == "sigaction":
+            rules[number] = [*_exemptions(name, call), (_RETURN, 0, 0, _NOTIFY)]
     for number, steps in rules.items():
         program += [(_IF_EQUAL, 0, len(steps), number), *steps]
-    return [*program, allow]
+    return [*program, _PASS]
+
+
+def _exemptions(name: str, call: calls.SystemCall) -> List[Instruction]:
+    """Return the steps that let a call pass where the supervisor would have nothing to do."""
+    if name == "sigaction":
+        last = len(RESTARTING)
+        tests = [(_IF_EQUAL, last - index, 0, int(n)) for index, n in enumerate(RESTARTING)]
+        return [_argument(0), *tests, _PASS]
+    if name == "sendto":  # which is also `send`, with an address of length 0
+        return _pass_if(5, _IF_EQUAL, 0)
+    if name == "sendmsg":
+        return _pass_if(2, _IF_EQUAL, TO_THE_SUPERVISOR)
+    if name == "openat":
+        only_reads = [_argument(2), (_IF_ANY_BIT, 1, 0, WRITES), _PASS]
+        return [_argument(0), (_IF_EQUAL, 0, len(only_reads), NO_FOLDER), *only_reads]
+    steps = []
+    if call.action == "look" and call.paths[0][0] is not None:
+        steps += _pass_if(0, _IF_EQUAL, NO_FOLDER)
+    if call.action == "look" and call.flags is not None:  # which is also `fstat`
+        steps += _pass_if(call.flags, _IF_ANY_BIT, _EMPTY_PATH)
+    return steps
+
+
+def _pass_if(position: int, test: int, value: int) -> List[Instruction]:
+    return [_argument(position), (test, 0, 1, value), _PASS]
 
 
 def _argument(position: int) -> Instruction:

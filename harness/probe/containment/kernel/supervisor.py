@@ -3,22 +3,25 @@
 import _thread
 import array
 import contextlib
+import errno
 import json
 import os
 import signal
 import socket
+import struct
 from typing import Any, Dict
 
 from .. import journal
-from . import seccomp
+from . import seccomp, signals
+from .calls import Stop
 from .connections import Connections
-from .paths import Paths
-from .stop import Stop
+from .paths import Paths, is_write
 
 # On this signal a job appends its traceback to the journal. Nothing else minds getting it.
 WHERE_ARE_YOU = signal.SIGURG
 _MOST_REPEATS = 1000
 _LONGEST_SETTINGS = 1 << 20
+_UNREADABLE = "by a program whose system calls cannot be read"
 
 
 def start() -> int:
@@ -41,15 +44,32 @@ def _supervise(listener: int, settings: Dict[str, Any]) -> None:
     try:
         for notification in seccomp.notifications(listener):
             try:
-                (paths if notification.call.paths else connections).answer(notification)
+                _answer(notification, paths, connections)
             except Stop as stop:
                 _tell(settings, stop, told)
                 notification.fail(stop.number)
-            except (OSError, ValueError, OverflowError):
-                # Its arguments cannot be read. The kernel will refuse them, or Landlock the write.
-                notification.proceed()
     finally:
         os.close(listener)
+        paths.shared_memory.release()
+
+
+def _answer(asked: seccomp.Notification, paths: Paths, connections: Connections) -> None:
+    try:
+        if asked.name == "sigaction":
+            signals.restart_after(asked)
+        elif asked.call.paths:
+            paths.answer(asked)
+        else:
+            connections.answer(asked)
+    except PermissionError:
+        # The program keeps its memory from other processes, as some that hold keys do.
+        if asked.call.action in ("connect", "send"):
+            raise Stop(errno.EACCES, "network", f"a connection {_UNREADABLE}") from None
+        if is_write(asked):
+            raise Stop(errno.EACCES, "writes", f"a write {_UNREADABLE}") from None
+        asked.proceed()
+    except (OSError, ValueError, OverflowError, struct.error):
+        asked.proceed()  # its arguments make no sense, and the kernel will refuse them
 
 
 def _tell(settings: Dict[str, Any], stop: Stop, told: Dict[str, int]) -> None:

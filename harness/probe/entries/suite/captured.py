@@ -6,21 +6,23 @@ import pytest
 
 from ...capture import failures
 from ...capture.recorder import Recorder
+from ..script import run_earlier
 from . import generators, naming
 from .recording import Part, Recordings
-from .session import Record, Session, Wrapper
+from .session import Record, SuitePlugin, Wrapper
 
 _ABSENT = {"status": "skipped", "error": None, "reason": "pytest did not run it"}
 
 
 def run(job: Dict[str, Any], recorder: Recorder) -> None:
-    session = Session(job)
+    run_earlier(job)
+    session = SuitePlugin(job)
     capture = Capture(job["root"], Recordings(job, recorder))
     session.run(capture)
     record: Record = {"values": {}, "about": {}, "regions": []}
     if job["options"]["log"] is None:
-        name = job["options"]["only"][0]
-        found = (r for group, r in session.records.items() if naming.covers(group, name))
+        names, records = job["options"]["only"], session.records
+        found = (records[group] for group in records for n in names if naming.covers(group, n))
         record.update(next(found, _ABSENT))
     else:
         # The runner answers a syntax error by trying a newer Python.

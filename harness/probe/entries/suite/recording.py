@@ -49,7 +49,8 @@ class Recordings:
         self._switch(self.current)
 
     def part(self, label: str) -> Part:
-        recorder = Recorder(self._job)
+        # The first recorder's interventions are in place already, and must not be made again.
+        recorder = Recorder(dict(self._job, watch=False, defaults=[], reseed=0))
         recorder.places = self._places
         recorder.origins = self._first.origins
         recorder.interventions = self._first.interventions

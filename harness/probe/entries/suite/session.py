@@ -6,11 +6,12 @@ import os
 import sys
 import time
 import zlib
-from typing import Any, Dict, Generator, List, cast
+from importlib.machinery import PathFinder
+from typing import Any, Dict, Generator, List, Sequence, cast
 
 import pytest
 
-from . import naming, settings, sources
+from . import naming, settings
 
 Record = Dict[str, Any]
 Wrapper = Generator[None, Any, None]
@@ -19,7 +20,7 @@ Wrapper = Generator[None, Any, None]
 _WRAPPERS = ("CollectError", "ConftestImportFailure")
 
 
-class Session:
+class SuitePlugin:
     def __init__(self, job: Dict[str, Any]) -> None:
         self.job = job
         self.options = job["options"]
@@ -33,7 +34,7 @@ class Session:
 
     def run(self, capture: Any = None) -> None:
         options, self._capture = self.options, capture
-        sources.prefer_sources(self.root, options["sources"], options["packages"])
+        prefer_sources(self.root, options["sources"], options["packages"])
         arguments = [
             *settings.ARGUMENTS,
             "--confcutdir=" + self.root,
@@ -160,3 +161,22 @@ def _skipped(report: Any) -> Record:
         said = report.longrepr[-1] if isinstance(report.longrepr, tuple) else report.longrepr
         reason = "skipped: " + str(said).replace("Skipped: ", "", 1)
     return {"status": "skipped", "error": None, "reason": reason.rstrip(": ")[:500]}
+
+
+def prefer_sources(root: str, sources: Sequence[str], packages: Sequence[str]) -> None:
+    sys.meta_path.append(_BuiltParts(list(sys.path), packages))
+    sys.path[:0] = [os.path.normpath(os.path.join(root, folder)) for folder in sources]
+
+
+class _BuiltParts:
+    """Finds what only the installed wheel has: compiled modules, a generated `_version.py`."""
+
+    def __init__(self, installed: Sequence[str], packages: Sequence[str]) -> None:
+        self._installed = installed
+        self._packages = packages
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
+        parents = name.split(".")[:-1]
+        if not parents or parents[0] not in self._packages:
+            return None
+        return PathFinder.find_spec(name, [os.path.join(at, *parents) for at in self._installed])

@@ -77,6 +77,7 @@ class Carrier:
         special.complete(old, new)
         if hasattr(new, "__setstate__") and hasattr(new, "__getstate__"):
             new.__setstate__(new.__getstate__())  # some classes rebuild a part of themselves here
+        _keep_computed(old, new, part.get("public", ()))
         lacking = [name for name in layout.attributes if not hasattr(new, name)] if layout else []
         public = [f"`{name}`" for name in lacking if questions.is_attribute(name)]
         if public:
@@ -135,6 +136,15 @@ def _transplant(old: Old, new: Any, given: Dict[str, Any], layout: Optional[Layo
             and successor not in old
         ):
             vars(new)[successor] = old[name]
+
+
+def _keep_computed(old: Old, new: Any, public: List[str]) -> None:
+    """Store what the old class computed and the new one does not, such as `n_features_`."""
+    for name in filter(questions.is_attribute, public):
+        is_gone = name not in vars(new) and not hasattr(type(new), name)
+        is_computed = name in old and name not in old.state
+        if is_gone and is_computed and old.store.is_data(old.attributes[name]):
+            vars(new)[name] = old[name]
 
 
 def _derive(old: Old, new: Any, layout: Layout, width: Optional[int]) -> None:

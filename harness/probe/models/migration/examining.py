@@ -9,7 +9,7 @@ from typing import Any, Dict, List, NamedTuple, Optional
 
 import numpy as np
 
-from .. import inputs, parts, questions, samples, splits
+from .. import inputs, parts, questions, rows, samples, splits
 from ..synthesis import Column, Draw
 from . import checks, special
 from .checks import Ask, Check
@@ -33,8 +33,7 @@ def examine(model: Any, given: Optional[Any], is_inside: bool, folder: str) -> E
     with questions.asking(model) as ask:
         draws = _accepted_draws(model, ask, asked, folder)
         for (stage, seed), draw in zip(_SEEDS.items(), draws):
-            sets = {"made-up rows": samples.pack(draw, folder)}
-            sets.update(samples.variations(draw, seed, folder))
+            sets = rows.made_up(draw, seed, ask, asked, folder)
             found[stage] += [checks.record(ask, asked, *each, folder) for each in sets.items()]
         if draws and "transform" in asked:
             few = samples.pack(samples.first_rows(draws[1], 8), folder)

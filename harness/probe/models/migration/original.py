@@ -57,6 +57,8 @@ class Original:
             examined.checks,
             name=name,
             is_model=is_model,
+            kind=type(part).__name__,
+            public=parts.public_members(part) if id(part) in self._names else [],
             cannot=list(questions.upkeep_problems(part)) if is_model else [],
             twins=number,
             width=examined.width,

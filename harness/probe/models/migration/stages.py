@@ -4,6 +4,7 @@ A report's `obstacle` is empty unless the model cannot be carried.
 """
 
 import contextlib
+import importlib
 import json
 import os
 import pickle
@@ -11,7 +12,7 @@ import sys
 import warnings
 from typing import Any, Dict, Iterator, List, Optional
 
-from .. import questions
+from .. import parts, questions
 from . import Obstacle, checks, places
 from .estimators import Carrier
 from .export import Exporter
@@ -32,8 +33,10 @@ def export(loaded: Any, folder: str, given: Dict[str, Any]) -> Report:
     return {"obstacle": original.obstacle}
 
 
-def rebuild(folder: str, path: str, joblib_compression: Optional[Any]) -> Report:
-    """Write the target's model to `path`: with joblib, unless `joblib_compression` is None."""
+def rebuild(
+    folder: str, path: str, joblib_compression: Optional[Any], is_skops: bool = False
+) -> Report:
+    """Write the target's model to `path`: with skops, with joblib, or else with pickle."""
     exported = _read(folder, "exported")
     with _quietly(), open(os.path.join(folder, "arrays"), "rb") as arrays:
         store = Store(exported["nodes"], arrays, Carrier(exported, folder).carry)
@@ -52,13 +55,21 @@ def rebuild(folder: str, path: str, joblib_compression: Optional[Any]) -> Report
         if sum(bool(part["is_model"]) for part in kept) < models:
             return {"obstacle": "one of its models could not be found again after rebuilding"}
         _write(folder, "kept", kept)
-        _dump(model, path, joblib_compression)
-    return {"obstacle": "", "remarks": list(dict.fromkeys(store.remarks))}
+        types = []
+        if is_skops:
+            import skops.io
+
+            skops.io.dump(model, path)
+            types = skops.io.get_untrusted_types(file=path)
+        else:
+            _dump(model, path, joblib_compression)
+    return {"obstacle": "", "remarks": list(dict.fromkeys(store.remarks)), "types": types}
 
 
 def prove(loaded: Any, folder: str) -> Report:
     """Hold each part of the written model to all of the original's answers, the innermost first."""
     kept: List[Dict[str, Any]] = _read(folder, "kept")
+    remarks = []
     with _quietly():
         for part in sorted(kept, key=lambda part: -len(part["way"])):
             model = places.follow(loaded, part["way"])
@@ -68,12 +79,26 @@ def prove(loaded: Any, folder: str) -> Report:
                 problem = problem or f"`{action}` raises {failing[action]}"
             if problem:
                 return {"obstacle": str(Obstacle(problem, part["name"]))}
+            lost = [f"`{name}`" for name in part["public"] if not parts.has_member(model, name)]
+            if lost:
+                remarks.append(f"{part['kind']} no longer has {', '.join(lost)}.")
     return {
         "obstacle": "",
+        "remarks": list(dict.fromkeys(remarks)),
         "parts": sum(bool(part["proof"]) for part in kept),
         "answers": sum(len(c["answers"]) for part in kept for c in part["proof"] + part["search"]),
         "leaves": sum(part["leaves"] for part in kept),
     }
+
+
+def serve(folder: str) -> Report:
+    """Have MLflow load the folder, and answer the folder's own example by its signature."""
+    with _quietly():
+        model = importlib.import_module("mlflow.pyfunc").load_model(folder)
+        example = model.metadata.load_input_example(folder)
+        if example is not None:
+            model.predict(example)
+    return {"obstacle": ""}
 
 
 def _dump(model: Any, path: str, joblib_compression: Optional[Any]) -> None:

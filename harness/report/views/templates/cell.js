@@ -132,8 +132,7 @@ function openCell(slug, ...names) {
   const [first, last] = header.map(positionOf);
   const changes = other ? between(data, first, last).changes.filter((each) => !each.isBehindFix) : [];
   const moved = new Set(changes.flatMap(({ differences = [] }) => differences.map(([name]) => name)));
-  // Against a run that failed, hiding what is not "different" would hide all that it lacks.
-  const onlyDiffering = Boolean(other) && byId("differing").checked && runs.every((run) => !run.trouble);
+  const onlyDiffering = Boolean(other) && byId("differing").checked;
 
   fillControls(data, release, other);
   showDialog(data, `${data.name} on ${header.join(" and ")}`, [

@@ -5,11 +5,22 @@ const positionOf = (release) => shared.releases.indexOf(release);
 const stretchAt = (data, at) => data.stretches.find(({ from, to }) => from <= at && at <= to);
 const overlaps = (first, last) => ({ from, to }) => from < last && first < to;
 
+// Leaves out the changes that a later one undoes, where all of them lie between the two releases.
+function lasting(changes, first, last) {
+  let left = changes;
+  for (const change of [...changes].sort((a, b) => b.to - a.to)) {
+    const start = change.returnsTo?.find((at) => first <= at);
+    if (start === undefined || last < change.to || !left.includes(change)) continue;
+    left = left.filter(({ from, to, isBehindFix }) => isBehindFix || from < start || change.to < to);
+  }
+  return left;
+}
+
 // `first` and `last` are positions. The kind is "same" only where that was shown.
 function between(data, first, last) {
   const [before, after] = [first, last].map((at) => stretchAt(data, at));
   const crossed = data.changes.filter(overlaps(first, last));
-  const changes = crossed.filter(({ state }) => state !== "unstable");
+  const changes = lasting(crossed.filter(({ state }) => state !== "unstable"), first, last);
   const gaps = [...new Set(data.gaps.filter(overlaps(first, last)).map(({ text }) => `It ${text}`))];
   const isLacking = ({ state }) => state === "removed" || state === "not_yet";
   const found = (kind, ...reasons) => ({ kind, changes, reasons: [...reasons, ...gaps] });

@@ -31,7 +31,11 @@ function reveal(id, scrolls) {
   for (let node = target.closest("details"); node; node = node.parentElement.closest("details")) node.open = true;
   document.querySelector(".linked")?.classList.remove("linked");
   target.classList.add("linked");
-  if (scrolls) target.scrollIntoView();
+  if (!scrolls) return;
+  target.scrollIntoView();
+  // The keyboard and a screen reader go on from where the link leads.
+  const start = target.querySelector(":scope > summary") ?? Object.assign(target, { tabIndex: -1 });
+  start.focus({ preventScroll: true });
 }
 
 function follow({ scrolls }) {
@@ -89,17 +93,23 @@ document.addEventListener("click", (event) => {
   const href = event.target.closest("a")?.getAttribute("href");
   if (href?.startsWith("#") && !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey)) {
     event.preventDefault();
-    visit(href.slice(1));
+    const isToChoice = href === "#between";
+    visit(isToChoice ? routeOf("between", byId("from").value, byId("to").value) : href.slice(1));
   }
 });
 
 let openedForPrint = [];
+const placeOfPatch = document.createComment("");
+byId("patch")?.before(placeOfPatch);
 addEventListener("beforeprint", () => {
+  // A patch can fill pages, so on paper it follows the findings.
+  if (byId("patch")) byId("findings")?.after(byId("patch"));
   const wanted = ":is(.finding, .more, #patch, #verdict details, dialog details):not([open])";
   openedForPrint = [...document.querySelectorAll(wanted)];
   for (const details of openedForPrint) details.open = true;
 });
 addEventListener("afterprint", () => {
+  if (byId("patch")) placeOfPatch.after(byId("patch"));
   for (const details of openedForPrint) details.open = false;
 });
 // Coming back from a dialog, the page is where the reader left it.

@@ -6,10 +6,13 @@ from typing import TYPE_CHECKING, Any, List
 
 import numpy as np
 
+from ... import allowed, parts
+
 if TYPE_CHECKING:
     from ..stored import Old
 
 _MOST_VOTING_NODES = 5000000
+_MOVED = "`partial_dependence` reads only the trees, so its curves move by a constant"
 STARTS = {
     "LogOddsEstimator": "prior",
     "MeanEstimator": "mean",
@@ -25,7 +28,7 @@ def complete_gradient(old: "Old", new: Any) -> None:
     new._loss = new._get_loss(sample_weight=None)
     if isinstance(new.init_, np.ndarray):
         new.estimators_, new.init_ = _shifted(new, new.init_), "zero"
-        old.remark("keeps its starting scores in its first trees now, and not in `init_`")
+        old.remark(f"keeps its starting scores in its first trees now, not in `init_`. {_MOVED}")
 
 
 def starting_scores(old: "Old") -> Any:
@@ -38,6 +41,7 @@ def uncentred_start(old: "Old", plain: Any) -> Any:
     """The scores of several classes now start out centred. The first trees add the mean back."""
     made = copy.copy(plain)
     made.estimators_ = _shifted(plain, np.log(plain.init_.class_prior_).mean())
+    old.remark(f"keeps the mean of its starting scores in its first trees now. {_MOVED}")
     return made
 
 
@@ -168,5 +172,10 @@ def with_labels(old: "Old", plain: Any) -> Any:
     made.estimators_, made.named_estimators_ = [plain], Bunch(xgboost=plain)
     made.le_ = LabelEncoder().fit(old["classes_"])
     made.classes_ = made.le_.classes_
+    for name in parts.public_members(plain):  # what the code around it may use
+        value = getattr(plain, name)
+        is_handed_on = name in allowed.XGBOOST_METHODS or not callable(value)
+        if is_handed_on and not hasattr(VotingClassifier, name):
+            vars(made).setdefault(name, value)
     old.remark("no longer keeps labels, so it is the only member of a VotingClassifier that does")
     return made

@@ -28,7 +28,13 @@ def one_against_rest(old: "Old", plain: Any) -> Any:
     """SGDClassifier still turns one score for each class into probabilities the old way."""
     from sklearn.linear_model import SGDClassifier
 
-    made = SGDClassifier(loss="log_loss", fit_intercept=plain.fit_intercept)
+    made = SGDClassifier(loss="log_loss")
+    given = {name: old[name] for name in made.get_params() if name in old.state}
+    if given.get("penalty") == "none":
+        given["penalty"] = None
+    # Where LogisticRegression leaves these two open, SGDClassifier needs its own defaults.
+    is_open = {"penalty": given.get("penalty") == "deprecated", "l1_ratio": not old.get("l1_ratio")}
+    made.set_params(**{name: value for name, value in given.items() if not is_open.get(name)})
     settings = {*plain.get_params(), *made.get_params()}
     vars(made).update({name: v for name, v in vars(plain).items() if name not in settings})
     old.remark(
