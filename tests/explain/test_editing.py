@@ -53,6 +53,19 @@ def edited(tmp_path, text, *changes, name="a.py"):
         (GAMMA, "SVC(C=2, **more)", 'SVC(C=2, **{"gamma": "auto", **more})'),
         (GAMMA, "SVC(**{'C': 2, **more})", "SVC(**{'gamma': 'auto', 'C': 2, **more})"),
         (Pattern("f(..., a=1)", "f(..., b=2)"), "f(a=1, **k)", 'f(**{"b": 2, **k})'),
+        (Pattern("f(..., a=1)", "f(..., b=2)"), "f(a=1,\n  c=3)", "f(b=2,\n  c=3)"),
+        (
+            Pattern("old()", "sklearn.base.New()"),
+            "from sklearn.base import A\nfrom sklearn.svm import B\n\nimport mine\nold()\n",
+            "from sklearn.base import A\nfrom sklearn.base import New\nfrom sklearn.svm import B\n"
+            "\nimport mine\nNew()\n",
+        ),
+        (
+            Pattern("old()", "sklearn.base.New()"),
+            "from sklearn.svm import B\n\nimport mine\nold()\nfrom sklearn.base import A\n",
+            "from sklearn.svm import B\nfrom sklearn.base import New\n\nimport mine\nNew()\n"
+            "from sklearn.base import A\n",
+        ),
         (DROP, "SVC(old=1, C=2)\n", "SVC(C=2)\n"),
         (DROP, "SVC(C=2, old=(1, 2))\n", "SVC(C=2)\n"),
         (DROP, "SVC(C=2,\n    old=1)\n", "SVC(C=2)\n"),

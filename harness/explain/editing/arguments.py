@@ -15,7 +15,7 @@ class CallChange:
     name_positional: Sequence[str] = ()  # for each positional argument its keyword, or ""
     leading: tuple[int, Sequence[str]] = (0, ())  # replace that many positional ones by these
     rename: Mapping[str, str] = field(default_factory=dict)
-    values: Mapping[str, str] = field(default_factory=dict)  # replaced in place, or added
+    values: Mapping[str, str] = field(default_factory=dict)  # a new one takes a dropped one's place
     drop: Collection[str] = ()
     callee: str = ""
     quote: str = '"'  # for a keyword that becomes a key
@@ -58,6 +58,9 @@ class CallChange:
             if name in keywords:
                 index = keywords.index(name)
                 arguments[index] = arguments[index].with_changes(value=text(value))
+            elif spread is None and (dropped := [k for k in keywords if k in self.drop]):
+                index, new = keywords.index(dropped[0]), cst.Name(name)
+                arguments[index] = arguments[index].with_changes(keyword=new, value=text(value))
             elif spread is None:
                 arguments.append(cst.Arg(text(value), cst.Name(name), tight))
             else:

@@ -145,6 +145,31 @@ def _before_use(cell: EditedCell, offset: int, text: str) -> Span:
     return at, at, text
 
 
+def _importing(cell: EditedCell, offset: int, line: str) -> Span:
+    """Return the span that adds an import before `offset`, below the one that is most like it."""
+    code = cell.code
+    wanted = _module_of(ast.parse(line).body[0])
+
+    def likeness(node: ast.stmt) -> int:
+        pairs = zip(wanted, _module_of(node), strict=False)
+        return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+
+    earlier = [n for n in code.tree.body if isinstance(n, Import) and code.span(n)[1] <= offset]
+    # A line that goes on after its import may hold the first use.
+    earlier = [node for node in earlier if code.starts[node.end_lineno or 0] <= offset]
+    nearest = max(reversed(earlier), key=likeness, default=None)
+    if nearest is None or not likeness(nearest):
+        return _before_use(cell, offset, line + code.newline)
+    at = code.starts[nearest.end_lineno or 0]
+    return at, at, line + code.newline
+
+
+def _module_of(node: ast.stmt) -> list[str]:
+    """Return the parts of the first name that an import brings in."""
+    assert isinstance(node, Import)
+    return (getattr(node, "module", "") or node.names[0].name).split(".")
+
+
 def without_aliases(statement: Statement, gone: Collection[ast.alias]) -> Iterable[Span]:
     """Yield what takes these names out of an import, or the whole import out of the code."""
     node, code = statement.node, statement.code
@@ -197,7 +222,7 @@ def _with_imports(file: File, wanted: Sequence[str]) -> File:
             if first >= 0 and spelling is None:
                 spelling, needed = file.names.spell(dotted, known)
                 if needed:
-                    spans.append(_before_use(cell, first, needed + cell.code.newline))
+                    spans.append(_importing(cell, first, needed))
             while first >= 0 and spelling is not None:
                 spans.append((first, first + len(mark), spelling))
                 first = text.find(mark, first + 1)
