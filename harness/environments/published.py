@@ -29,6 +29,10 @@ class Published:
             return False
         return all(wheel.filename.endswith("-none-any.whl") for wheel in self._listed(package))
 
+    def lacks_wheels(self, package: str) -> bool:
+        """Whether it has compiled parts, and no version has a wheel for this machine."""
+        return bool(self._listed(package)) and not (self.is_pure(package) or self.releases(package))
+
     def needs_building(self, package: str, version: str) -> bool:
         """Whether the package is pure Python, and this version has only a source archive."""
         from harness.releases import index

@@ -36,7 +36,7 @@ def unanswerable(questions: list[Question], cause: NoSolutionError, rules: str) 
     wanted = ", ".join(first.requirements) or "its dependencies"
     pythons = ", ".join(sorted({q.target.python for q in questions}, key=minor_number))
     lacking = ", ".join(sorted(cause.wheelless - SELF_CONTAINED))
-    remedy = f" If you can build {lacking} yourself, give the wheel to --with." if lacking else ""
+    remedy = f" To have {lacking} compiled, give the source archive to --with." if lacking else ""
     what = f"scikit-learn {first.release.version}" if first.release.version else "NumPy"
     return UnavailableError(
         f"{what} cannot be installed from wheels with {wanted}"
@@ -76,6 +76,8 @@ class Resolver(Solver):
                 return question.target, self.earliest(question)
             except NoSolutionError as error:
                 failures.append(error)
+                if any(map(self.published.lacks_wheels, error.wheelless)):
+                    break  # no other Python can have it
         raise unanswerable(questions, failures[0], " and your pins" if questions[0].pins else "")
 
     def earliest(self, question: Question) -> Versions:

@@ -111,7 +111,7 @@ def test_a_package_with_compiled_parts_is_never_built(index, tmp_path, get):
     ) as caught:
         get("fast")
     assert "--no-build" not in str(caught.value)
-    assert str(caught.value).endswith("If you can build fast yourself, give the wheel to --with.")
+    assert str(caught.value).endswith("To have fast compiled, give the source archive to --with.")
     assert not any(request.endswith(".tar.gz") for request in index.requests)
 
 
