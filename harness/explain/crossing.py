@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
+from packaging.requirements import Requirement
+
 from harness.errors import UnavailableError, WorkError
 from harness.explain.lab import Lab, Setup
 from harness.explain.moves import OldCode, SwapPackages
@@ -61,14 +63,20 @@ class Crossing:
                 causes = [cause for cause in causes if cause.versions]
             if is_its or causes:
                 return Blame(is_its, causes, (left, right))
-        return Blame(None)
+        return self._one_at_a_time(old, new, differs)
 
     def _among_others(self, old: Setup, new: Setup, differs: Differs) -> Blame:
         """Without scikit-learn, packages are swapped wherever one Python can have both sides'."""
         python = new.environment.minor
         if python != old.environment.minor and not self._crossed(old, python, _versions(old)):
-            return Blame(None)
+            return self._one_at_a_time(old, new, differs)
         return Blame(False, self._culprits(old, new, differs))
+
+    def _one_at_a_time(self, old: Setup, new: Setup, differs: Differs) -> Blame:
+        """The sides share no Python, but one of the code's own imports may go back alone."""
+        suspects = Suspects(Disagreement(self._lab, old, new, differs))
+        suspects.search_alone([Requirement(line).name for line in new.scenario.needs.requirements])
+        return Blame(False, suspects.causes()) if suspects.culprits else Blame(None)
 
     def _alike(self, old: Setup, new: Setup) -> Iterator[tuple[Setup, Setup]]:
         """The old packages first: a release supports those, but cannot know the next ones."""

@@ -66,6 +66,13 @@ class Suspects:
         if not (self.culprits or self._changes_processor or PROJECT in needed):
             self._go_back_part_way()
 
+    def search_alone(self, names: Sequence[str]) -> None:
+        """Find the first of these packages that undoes the symptom if it alone is held back."""
+        for name in (name for name in names if name in self.bumps):
+            if proof := prove(self.symptom, [SwapPackages(self._old([name]))]):
+                self.needed, self.culprits, self._proof = [name], [name], proof
+                return
+
     def _go_back_part_way(self) -> None:
         """Where old versions only run together, one that is less old may run alone, and suffice."""
         for name in (name for name in self.needed if name != PYTHON):

@@ -15,6 +15,7 @@ from harness.explain.propose import (
     readings,
     recipes,
     saved,
+    suites,
     variables,
 )
 from harness.explain.propose.evidence import Evidence, Proposal
@@ -29,6 +30,7 @@ Kind = TypeVar("Kind", bound=RecordedSymptom)
 Proposer = Callable[[Evidence, Kind], Iterator[Proposal]]
 
 _FOR_ERRORS: tuple[Proposer[Raises], ...] = (
+    suites.fixtures_by_name,
     recipes.for_error,
     classes.stored_arguments,
     names.for_error,

@@ -123,9 +123,8 @@ def _homes(
         return [(home, False) for home in found]
     if name.startswith(("load_", "fetch_")):
         return []  # other data is no successor
-    parent, _, last = module.rpartition(".")
-    if parent and evidence.api(symptom.new, private := f"{parent}._{last}.{name}").exists:
-        return [(private, False)]  # its module was made private
+    if private := symptom.lab.ask(symptom.new, made_private=dotted):
+        return [(private, False)]
     told = [w for w in identifiers(advice(evidence, symptom, dotted)) if w.split(".")[-1] != name]
     told = [word for word in told if word != package]
     if package == "sklearn":  # a class is followed by a class, and a function by a function

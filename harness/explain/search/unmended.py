@@ -75,7 +75,8 @@ def of_error(evidence: Evidence, symptom: Raises, blamer: Blamer) -> list[FoundC
     is_its_own = is_its_own or any(
         each.subject == broken.owner for each in found.old.calls if broken.sort == "attribute"
     )
-    package = evidence.raiser(symptom)
+    # A library's `assertEqual` only tells of a difference that arose elsewhere.
+    package = "" if symptom.failure.type == "AssertionError" else evidence.raiser(symptom)
     versions = versions_of(package, symptom.old, symptom.new) if package else None
     if third := _third_library(evidence, symptom):
         cause.subject = third

@@ -21,6 +21,8 @@ def run(job: Dict[str, Any], recorder: Recorder) -> Any:
     with recorder.pause():
         if "names" in options:
             return _homes(options["names"], options["package"])
+        if "made_private" in options:
+            return _private_home(options["made_private"])
         if "source" in options:
             return _source(_resolve(options["source"]))
         subject = _resolve(options["dotted"])
@@ -94,6 +96,20 @@ def _options(rules: Any) -> List[Any]:
         else:
             found += sorted(item for item in getattr(rule, "options", ()) if isinstance(item, str))
     return found
+
+
+def _private_home(dotted: str) -> str:
+    """Return the name in the private module that now defines it, in or beside its old module."""
+    module, _, name = dotted.rpartition(".")
+    for package in (module, module.rpartition(".")[0]):
+        for _, child, _ in pkgutil.iter_modules(getattr(_resolve(package), "__path__", [])):
+            if child.startswith("_") and not child.startswith("__"):
+                home = f"{package}.{child}"
+                is_renamed = home.replace("._", ".") == module.replace("._", ".")
+                member = _resolve(f"{home}.{name}")
+                if member is not None and (is_renamed or getattr(member, "__module__", "") == home):
+                    return f"{home}.{name}"
+    return ""
 
 
 def _homes(names: List[str], package: str) -> Dict[str, List[str]]:

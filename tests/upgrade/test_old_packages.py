@@ -1,0 +1,52 @@
+"""What goes wrong in a package that has stood still for years."""
+
+from tests.support.cli import harness, write
+
+
+def test_a_private_name_is_followed_and_nose_fixtures_are_renamed(tmp_path):
+    write(tmp_path, "requirements.txt", "scikit-learn==1.3.2\npytest==7.4.3\n")
+    write(tmp_path, "new.txt", "scikit-learn==1.10.0\npytest>=8\n")
+    code = """
+        import numpy as np
+        from sklearn.utils import _get_column_indices
+
+
+        class TestColumns:
+            def setup(self):
+                self.rows = np.ones((2, 3))
+
+            def teardown(self):
+                del self.rows
+
+            def test_last(self):
+                assert _get_column_indices(self.rows, [-1]) == [2]
+        """
+    file = write(tmp_path, "tests/test_columns.py", code)
+    before = file.read_text()
+
+    harness("upgrade", "--to", "new.txt", "--write", cwd=tmp_path)
+
+    for old, new in (
+        ("utils", "utils._indexing"),
+        ("(self):\n        self", "_method(self):\n        self"),
+    ):
+        before = before.replace(old, new)
+    assert file.read_text() == before.replace("teardown", "teardown_method")
+    assert [path.name for path in file.parent.glob("*.py")] == [file.name]
+
+
+def test_a_package_is_blamed_though_the_two_sides_share_no_python(tmp_path):
+    """Since 2024, pytz reads EST as the time of Panama, whose first offset is 5:18."""
+    code = """
+        import datetime
+
+        import pytz
+
+        print(datetime.datetime(2016, 5, 17, tzinfo=pytz.timezone("EST")).utcoffset())
+        """
+    write(tmp_path, "zone.py", code)
+
+    result = harness("upgrade", "zone.py", "-r", "0.21.3,1.10.0", cwd=tmp_path, status=1)
+
+    (cause,) = result.scenario["changes"][0]["causes"]
+    assert (cause["kind"], cause["subject"], cause["verified"]) == ("dependency", "pytz", True)
