@@ -50,3 +50,27 @@ def test_a_package_is_blamed_though_the_two_sides_share_no_python(tmp_path):
 
     (cause,) = result.scenario["changes"][0]["causes"]
     assert (cause["kind"], cause["subject"], cause["verified"]) == ("dependency", "pytz", True)
+
+
+def test_a_step_that_learns_nothing_says_that_it_is_fitted(tmp_path):
+    code = """
+        from sklearn.base import BaseEstimator, TransformerMixin
+        from sklearn.pipeline import make_pipeline
+
+
+        class Double(TransformerMixin, BaseEstimator):
+            def fit(self, X, y=None):
+                return self  # nothing to learn
+
+            def transform(self, X):
+                return [2 * x for x in X]
+
+
+        print(make_pipeline(Double()).transform([1, 2]))
+        """
+    file = write(tmp_path, "steps.py", code)
+
+    harness("upgrade", "steps.py", "-r", "1.3.2,1.10.0", "--write", cwd=tmp_path)
+
+    added = "learn\n\n    def __sklearn_is_fitted__(self):\n        return True\n\n    def transform"
+    assert added in file.read_text()

@@ -19,6 +19,7 @@ from harness.explain.symptoms import CallDiffers, RecordedSymptom
 from harness.records import Call, Place
 
 _HEADING = re.compile(r"class\s+\w+(\s*(?:\([^()]*\))?)\s*:")
+_IS_FITTED = "__sklearn_is_fitted__"
 _ABOUT_KIND = re.compile(r"classifier|regressor|tags|_estimator_type|fitted", re.IGNORECASE)
 
 
@@ -99,27 +100,33 @@ def _reordered(statement: Statement) -> Iterator[Span]:
 
 
 def marks_of_fitting(evidence: Evidence, symptom: Raises) -> Iterator[Proposal]:
-    """A model counts as fitted only if its `fit` leaves an attribute that ends in an underscore."""
+    """A model now counts as fitted only if it says so, or has an attribute such as `mean_`."""
     if symptom.failure.type != "NotFittedError":
         return
     edits = []
     for statement in evidence.statements:
-        owner = statement.code.ancestor(statement.node, ast.ClassDef)
-        if owner and any(_marked(statement)):
-            says = f"{owner.name} learns nothing in its fit, so it now counts as never fitted."
+        owner = statement.code.parents[statement.node]
+        if isinstance(owner, ast.ClassDef) and any(_marked(statement)):
+            says = f"{owner.name} leaves no sign of its fit, so it now counts as never fitted."
             claim = Claim(f"{owner.name}.fit", summary=says, places=(statement.place,))
             change = InCode(_marked, [statement.place])
-            edits.append(Edit(f"is_fitted_ in {owner.name}", [change], claim))
+            edits.append(Edit(f"{_IS_FITTED} in {owner.name}", [change], claim))
     if edits:
         yield edits
 
 
 def _marked(statement: Statement) -> Iterator[Span]:
+    """Add the method below `fit`. It also serves a model that was saved, or is never fitted."""
     node, code = statement.node, statement.code
-    function = code.ancestor(node, ast.FunctionDef)
-    ends_fit = isinstance(node, ast.Return) and function and function.name == "fit"
-    if ends_fit and not re.search(r"self\.\w+_\b", code.source(function)):
-        yield _before(statement, "self.is_fitted_ = True")
+    if not isinstance(node, ast.FunctionDef) or node.name != "fit":
+        return
+    outer, inner = (code.indent_at(code.span(each)[0]) for each in (node, node.body[0]))
+    has_sign = re.search(r"self\.\w+_\b", code.source(node))
+    if outer and inner and not has_sign and _IS_FITTED not in code.source(code.parents[node]):
+        end = code.starts[(node.end_lineno or 1) - 1]
+        end += len(code.lines[(node.end_lineno or 1) - 1].rstrip("\r\n"))
+        lines = "", "", f"{outer}def {_IS_FITTED}(self):", f"{inner}return True"
+        yield end, end, code.newline.join(lines)
 
 
 def stored_arguments(evidence: Evidence, symptom: Raises) -> Iterator[Proposal]:

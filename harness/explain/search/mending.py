@@ -109,6 +109,8 @@ def _tested(evidence: Evidence, moves: Proposal, follow_ups: int) -> Remedy | No
         is_error and not is_guess and not _adds_code(symptom, trial, failure)
     ):
         return None
+    if not is_guess and failure.type == "AssertionError":
+        return None  # the code's own check says that the edit computes something else
     following = replace(evidence, symptom=Raises(symptom.lab, symptom.old, trial, failure))
     for more in islice(effective(following, follow_ups), follow_ups):  # fewer at each step
         is_guess_on_guess = is_guess and any(move.guessed for move in more)
