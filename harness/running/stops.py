@@ -1,6 +1,5 @@
 """Read a run's journal: what was stopped, what it read, and the secrets that it loaded."""
 
-import json
 import os
 import re
 from collections import defaultdict
@@ -10,6 +9,7 @@ from typing import Any
 
 from harness.probe.containment import journal, secrets
 from harness.probe.containment.endpoints import mark_of
+from harness.probe.events import Entry, EventLog, entry_in
 from harness.probe.names import CAUGHT
 from harness.project.views.pool import View
 from harness.records import Place, Reading, Run
@@ -23,12 +23,10 @@ _FRAME = re.compile(r'\s*File "(.*)", line (\d+) in ')
 _CELL = re.compile(r"(.*) \[cell (\d+)\]")
 _TEST = " (a test)"
 
-Entry = dict[str, Any]
-
 
 def add_journal(run: Run, state: Path, view: View, script: str, permissions: Permissions) -> None:
     """Add to the run what is known from the journal in the folder `state`."""
-    entries = _entries(state / journal.NAME, view.path)
+    entries = _entries(journal.of(str(state)), view.path)
     run.unseen = list(dict.fromkeys([*run.unseen, *_all(entries, "gap")]))
     run.stopped = _stops(entries, run, state, view.path)
     read = {Path(entry["read"]) for entry in entries if "read" in entry}
@@ -127,16 +125,15 @@ def _sentence(what: str, kind: str, place: Place | None, test: str) -> str:
     return f"was stopped{where}: {what}, which --allow-{kind} allows"
 
 
-def _entries(path: Path, view: Path) -> list[Entry]:
+def _entries(log: EventLog, view: Path) -> list[Entry]:
     """The supervisor's entries have no place, but are followed by the job's traceback."""
     entries: list[Entry] = []
     waiting: list[Entry] = []
-    lines = path.read_text(errors="replace").splitlines() if path.exists() else []
-    for line in lines:
-        if line.startswith("{") and line.endswith("}"):
-            entries.append(json.loads(line))
-            if "what" in entries[-1] and "place" not in entries[-1]:
-                waiting.append(entries[-1])
+    for line in log.lines():
+        if entry := entry_in(line):
+            entries.append(entry)
+            if "what" in entry and "place" not in entry:
+                waiting.append(entry)
         elif frame := _FRAME.match(line):
             file = frame[1].encode("ascii", "replace").decode("unicode_escape", "replace")
             if _place(file, frame[2], view):

@@ -72,5 +72,7 @@ def test_a_step_that_learns_nothing_says_that_it_is_fitted(tmp_path):
 
     harness("upgrade", "steps.py", "-r", "1.3.2,1.10.0", "--write", cwd=tmp_path)
 
-    added = "learn\n\n    def __sklearn_is_fitted__(self):\n        return True\n\n    def transform"
+    added = (
+        "learn\n\n    def __sklearn_is_fitted__(self):\n        return True\n\n    def transform"
+    )
     assert added in file.read_text()

@@ -40,7 +40,7 @@ def install(job: Dict[str, Any], recorder: object) -> None:
         vars(sys.modules["tempfile"])["tempdir"] = None  # a preloaded library may have settled it
     settings["is_supervised"] = kernel.restrict(settings)
     if not (settings["is_supervised"] or settings["allow_writes"]):
-        journal.append(settings["state"], {"unsupervised": True})
+        journal.of(settings["state"]).add(unsupervised=True)
     children.pass_on("containment", settings)
     enter_child(settings)
     os.environ[transcript.SCRIPT] = transcript.script_of(job)

@@ -11,6 +11,7 @@ import sys
 import threading
 from typing import Any, Dict, Iterator, Optional, Set
 
+from .. import events
 from . import journal
 from .operations import OPERATIONS, FileCall
 from .reads import Reads
@@ -119,8 +120,8 @@ def replace_functions() -> None:
     by_original: Dict[int, _RedirectedFunction] = {id(each.__wrapped__): each for each in stand_ins}
     for abilities in (getattr(os, "supports_" + ability) for ability in _ABILITIES):
         abilities.update([each for each in stand_ins if each.__wrapped__ in abilities])
-    # The import system and the journal go on using the real ones.
-    spared = (sys.modules[os.name], sys.modules["_io"], journal)
+    # The import system and the event logs go on using the real ones.
+    spared = (sys.modules[os.name], sys.modules["_io"], events)
     for module in [builtins, *sys.modules.values()]:
         if isinstance(module, type(os)) and module not in spared:
             for name, value in list(vars(module).items()):

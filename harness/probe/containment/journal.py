@@ -1,16 +1,11 @@
-"""What containment has to tell the host, in a file that every process of a run appends to.
+"""What containment has to tell the host. `running/stops.py` reads it."""
 
-It outlives a crash. An entry is a JSON object on one line; see `running/stops.py`.
-"""
-
-import json
 import os
 import sys
-from os import open as _open  # taken before it is replaced
 from types import FrameType
 from typing import Any, Dict, Optional
 
-NAME = "journal"
+from ..events import EventLog
 
 _settings: Dict[str, Any] = {}
 
@@ -20,21 +15,13 @@ def start(settings: Dict[str, Any]) -> None:
     _settings.update(settings)
 
 
-def open_in(state: str) -> int:
-    """Return a descriptor that appends to the journal in the folder `state`."""
-    return _open(os.path.join(state, NAME), os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
-
-
-def append(state: str, entry: Dict[str, Any]) -> None:
-    descriptor = open_in(state)
-    try:
-        os.write(descriptor, b"\n" + json.dumps(entry).encode() + b"\n")
-    finally:
-        os.close(descriptor)
+def of(state: str) -> EventLog:
+    """Return the journal of the run whose state is in this folder."""
+    return EventLog(os.path.join(state, "journal"))
 
 
 def note(**entry: Any) -> None:
-    append(_settings["state"], entry)
+    of(_settings["state"]).add(**entry)
 
 
 def stop(kind: str, what: str, **more: Any) -> str:

@@ -46,4 +46,4 @@ class Reads:
                 return
         if stat.S_ISREG(status.st_mode):
             self._seen.add(path)
-            journal.append(self._state, {"read": path})
+            journal.of(self._state).add(read=path)

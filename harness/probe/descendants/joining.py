@@ -9,8 +9,9 @@ from .. import names, streams
 from ..boundary import Boundary
 from ..boundary.program import PREDICTING
 from ..capture.targets import FITS
+from ..events import Entry
 from .family import Family, Record
-from .register import JOB, Entry
+from .register import JOB
 
 INLINE = ("-c", "stdin")  # the programs, and files, of code that is in no file
 

@@ -1,26 +1,23 @@
 """A file to which every process of a run adds what the others need to know of it.
 
-An entry is a JSON object on one line. The first key says what it is: a process that `started` or
-`ended`, a name's `claim`, a `gap` in what was seen, a `known` process id, or `enough` was run.
+An entry's first key says what it is: a process that `started` or `ended`,
+a name's `claim`, a `gap` in what was seen, a `known` process id, or `enough` was run.
 """
 
-import json
 import os
 import time
 from typing import Any, Dict, List, Optional, Set
 
+from ..events import Entry, EventLog
+
 FOLDER = "processes"  # within the job's
 JOB = "job"  # stands for the job's own process
 
-Entry = Dict[str, Any]
 
-
-class Register:
+class Register(EventLog):
     def __init__(self, job_folder: str) -> None:
         self.folder = os.path.join(job_folder, FOLDER)
-        self._path = os.path.join(self.folder, "register")
-        self._entries: List[Entry] = []
-        self._read_bytes = 0
+        super().__init__(os.path.join(self.folder, "register"))
 
     @property
     def exists(self) -> bool:
@@ -29,8 +26,7 @@ class Register:
 
     def note(self, **entry: Any) -> None:
         os.makedirs(self.folder, exist_ok=True)
-        with open(self._path, "ab", buffering=0) as file:
-            file.write(json.dumps(entry).encode() + b"\n")
+        self.add(**entry)
 
     def note_known(self) -> None:
         """Note that this process is accounted for. On Windows it may run within a launcher."""
@@ -43,16 +39,6 @@ class Register:
         self.note_known()
         self.note(started=key, parent=parent, program=program, arguments=arguments, began=began)
         return key
-
-    def entries(self, kind: str = "") -> List[Entry]:
-        """Return the entries of one kind, or all, in the order of their writing."""
-        if os.path.exists(self._path):
-            with open(self._path, "rb") as file:
-                file.seek(self._read_bytes)
-                lines = [line for line in file if line.endswith(b"\n")]
-            self._read_bytes += sum(map(len, lines))
-            self._entries += map(json.loads, lines)
-        return [entry for entry in self._entries if not kind or kind in entry]
 
     def claim(self, name: str, key: str) -> int:
         """Return how many other processes wanted the name before the process `key` did."""

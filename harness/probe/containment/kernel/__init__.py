@@ -46,8 +46,8 @@ def restrict(settings: Dict[str, Any]) -> bool:
         seccomp.give_up_new_privileges()
         writable = [*settings["own"], *settings["installed"], "/dev", "/proc"]
         if holds_files and landlock.allow_writes_only_in(writable):
-            journal.append(settings["state"], {"landlock": True})
-        tracebacks = journal.open_in(settings["state"])
+            journal.of(settings["state"]).add(landlock=True)
+        tracebacks = journal.of(settings["state"]).open()
         faulthandler.register(supervisor.WHERE_ARE_YOU, tracebacks, all_threads=False)
         listener = seccomp.listen(holds_files, holds_network)
         if listener is not None:

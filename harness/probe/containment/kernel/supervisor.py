@@ -76,6 +76,6 @@ def _tell(settings: Dict[str, Any], stop: Stop, told: Dict[str, int]) -> None:
     count = told[stop.entry["what"]] = told.get(stop.entry["what"], 0) + 1
     with contextlib.suppress(OSError):  # the job has ended, and left a process behind
         if count <= _MOST_REPEATS:
-            journal.append(settings["state"], stop.entry)
+            journal.of(settings["state"]).add(**stop.entry)
         if count == 1:  # the signal may restart the call
             os.kill(settings["pid"], WHERE_ARE_YOU)

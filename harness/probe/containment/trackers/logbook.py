@@ -7,6 +7,7 @@ import re
 import shutil
 from typing import Any, Callable, Dict, List, Mapping, Set
 
+from ...events import EventLog
 from .. import journal
 
 # Trackers keep a parameter as text, and NumPy 2 spells its numbers anew.
@@ -17,15 +18,14 @@ class Logbook:
     def __init__(self, settings: Dict[str, Any]) -> None:
         self.recorder: Any = None
         self.before_finishing: List[Callable[[], None]] = []
-        self._entries = os.path.join(settings["state"], "logbook")
+        self._log = EventLog(os.path.join(settings["state"], "logbook"))
         self._temporary: str = settings["temporary"]
         self._of_models: Set[str] = set()
 
     def add(self, tracker: str, sheet: str, values: Mapping[str, Any]) -> None:
         """`values` must be plain data."""
         if values:
-            with open(self._entries, "ab", buffering=0) as file:
-                file.write(json.dumps([tracker, sheet, values]).encode() + b"\n")
+            self._log.add(sheet=[tracker, sheet], values=values)
 
     def add_parameters(self, tracker: str, values: Mapping[str, Any]) -> None:
         self.notice_listing(values)
@@ -73,10 +73,9 @@ class Logbook:
 
     def _sheets(self) -> Dict[Any, Dict[str, List[Any]]]:
         sheets: Dict[Any, Dict[str, List[Any]]] = {}
-        with contextlib.suppress(FileNotFoundError), open(self._entries, "rb") as file:
-            for tracker, sheet, values in map(json.loads, file):
-                for name, value in values.items():
-                    sheets.setdefault((tracker, sheet), {}).setdefault(name, []).append(value)
+        for entry in self._log.entries():
+            for name, value in entry["values"].items():
+                sheets.setdefault(tuple(entry["sheet"]), {}).setdefault(name, []).append(value)
         return sheets
 
 

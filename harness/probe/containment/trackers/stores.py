@@ -1,16 +1,17 @@
 """Where the processes of a run have had MLflow keep its records, which are not compared."""
 
-import contextlib
 import os
-from typing import Any, Dict, List, Optional, Set, Tuple
+from typing import Any, Dict, Optional, Set, Tuple
+
+from ...events import EventLog
 
 
 class Stores:
     def __init__(self, settings: Dict[str, Any]) -> None:
         self._settings = settings
-        self._list = os.path.join(settings["state"], "mlflow-stores")
+        self._log = EventLog(os.path.join(settings["state"], "mlflow-stores"))
         self._noted: Set[Tuple[str, str]] = set()
-        self._all: Optional[List[List[str]]] = None
+        self._all: Optional[Set[Tuple[str, str]]] = None
 
     def note_address(self, address: str) -> None:
         """`address` is a tracking URI that names a local folder or database."""
@@ -30,10 +31,7 @@ class Stores:
     def hold(self, path: str) -> bool:
         """Ask this only once the code has ended. `path` may lie in the shadow."""
         if self._all is None:
-            self._all = []
-            with contextlib.suppress(FileNotFoundError), open(self._list, "rb") as file:
-                lines = set(os.fsdecode(file.read()).splitlines())
-                self._all = [line.split(" ", 1) for line in lines]
+            self._all = {(entry["kind"], entry["path"]) for entry in self._log.entries()}
         shadow = os.path.join(self._settings["shadow"], "")
         path = path[len(shadow) - 1 :] if path.startswith(shadow) else path
         return any(_belongs_to(kind, store, path) for kind, store in self._all)
@@ -46,8 +44,8 @@ class Stores:
         paths = [path, os.path.realpath(path)]
         if path.startswith(project):  # such a file is changed in the copy of the project
             paths.append(os.path.join(self._settings["root"], path[len(project) :]))
-        with open(self._list, "ab", buffering=0) as file:
-            file.write(b"".join(os.fsencode(f"{kind} {each}\n") for each in paths))
+        for each in paths:
+            self._log.add(kind=kind, path=each)
 
 
 def _belongs_to(kind: str, store: str, path: str) -> bool:
