@@ -42,8 +42,8 @@ def test_the_host_neither_imports_scikit_learn_nor_unpickles(layer):
     assert {parts[0] for parts in imports_of(layer)}.isdisjoint({"sklearn", "joblib", "pickle"})
 
 
-def test_the_probe_has_no_import_circle():
-    """Imports inside functions and for type checking count too."""
+def imports_in_probe():
+    """Return the files that each one imports, also inside functions and for type checking."""
     used = {}
     for path in (PACKAGE / "probe").rglob("*.py"):
         used[path] = set()
@@ -52,8 +52,31 @@ def test_the_probe_has_no_import_circle():
                 source = path.parents[node.level - 1].joinpath(*(node.module or "").split("."))
                 for target in (source, *(source / alias.name for alias in node.names)):
                     used[path].add(target.with_suffix(".py"))
+    return used
+
+
+@pytest.mark.parametrize(
+    ("folder", "others"),
+    [
+        ("containment", {"observing", "models", "entries", "upstream"}),
+        ("observing", {"models", "entries"}),
+        ("models", {"containment", "entries", "descendants"}),
+    ],
+)
+def test_each_job_of_the_probe_can_be_read_alone(folder, others):
+    probe = PACKAGE / "probe"
+    imports = imports_in_probe()
+    used = {file for path in imports if probe / folder in path.parents for file in imports[path]}
+    tops = {
+        file.relative_to(probe).with_suffix("").parts[0] for file in used if probe in file.parents
+    }
+    assert folder in tops and others.isdisjoint(tops)
+
+
+def test_the_probe_has_no_import_circle():
+    used = imports_in_probe()
     order = list(graphlib.TopologicalSorter(used).static_order())  # raises at a circle
-    capture = PACKAGE / "probe" / "capture"
+    capture = PACKAGE / "probe" / "observing" / "capture"
     assert order.index(capture / "recorder.py") < order.index(capture / "observer.py")
 
 

@@ -8,7 +8,7 @@ from harness.compare.inputs import inputs_agree
 from harness.compare.ledger import OUTCOME, Ledger
 from harness.compare.matching import matched_calls
 from harness.probe import excuses, names
-from harness.probe.capture import IN_WORKERS
+from harness.probe.observing.capture import IN_WORKERS
 
 _WHOLLY = Variation(None)
 _NO_CELLS = np.array([], dtype=int)

@@ -13,7 +13,7 @@ from harness.explain.editing.code import Span, Statement, last_name
 from harness.explain.editing.program import read_file, with_cells
 from harness.explain.feeding import changed_in_place
 from harness.explain.lab import Lab, Setup
-from harness.probe.capture.sightings import SEEN
+from harness.probe.observing.capture.sightings import SEEN
 from harness.records import Place
 
 Spot = tuple[Place, str]  # a statement, and the path to an expression in its syntax tree

@@ -15,17 +15,17 @@ import zlib
 from typing import Any, Dict, List, Optional
 
 from . import containment, descendants
-from .boundary import Boundary
-from .boundary.unclosed import finish_objects
-from .capture import failures, targets, warned
-from .capture.observer import Observer
-from .capture.recorder import Recorder
 from .descendants.family import Family
 from .descendants.joining import Descendants
 from .descendants.naming import SharedPlaces
 from .descendants.register import Register
 from .entries import script  # noqa: F401  # the usual entry: compiled once, before any fork
 from .imports import after_import
+from .observing.boundary import Boundary
+from .observing.boundary.unclosed import finish_objects
+from .observing.capture import failures, targets, warned
+from .observing.capture.observer import Observer
+from .observing.capture.recorder import Recorder
 
 SEED = 0
 

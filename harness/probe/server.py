@@ -19,9 +19,9 @@ import warnings
 from typing import Callable, Dict, Sequence, Tuple
 
 from . import job, processes
-from .capture import targets, warned
 from .containment import kernel
 from .encoding import arrays
+from .observing.capture import targets, warned
 from .streams import Stream
 
 Wait = Callable[[], int]

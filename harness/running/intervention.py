@@ -15,15 +15,15 @@ class Intervention:
     export_outputs: tuple[str, ...] = ()
     export_inputs: tuple[str, ...] = ()  # the run stops as it reaches the last of these calls
     trace: bool = False  # look further inside calls, with parallel work in sequence
-    watch: bool = False  # the code calls the functions of `probe.capture.sightings`
+    watch: bool = False  # the code calls the functions of `probe.observing.capture.sightings`
     reseed: int = 0  # added to every seed
     upstream: Mapping[str, Any] = field(default_factory=dict)  # see `probe.upstream`
     repeat: int = 0  # a repeated run never stands in for another
-    reuses_fits: bool = False  # see `probe.capture.fits`
+    reuses_fits: bool = False  # see `probe.observing.capture.fits`
 
     @property
     def skews_sizes(self) -> bool:
-        """Whether objects and pickles seem larger than they are: see `probe.boundary.sizes`."""
+        """Whether objects and pickles seem larger than they are: see `boundary/sizes.py`."""
         return self.repeat % 2 == 1
 
     def as_job(self) -> dict[str, Any]:

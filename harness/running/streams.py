@@ -15,8 +15,8 @@ from pathlib import Path
 import msgspec
 
 from harness.probe import excuses, names, streams
-from harness.probe.capture.places import with_stand_ins
 from harness.probe.encoding.values import Values
+from harness.probe.places import with_stand_ins
 from harness.records import About, Run
 
 _WARNING = re.compile(r"(.+?):(\d+): \w*Warning: ")

@@ -1,4 +1,4 @@
-"""The files through which the runs of a scenario share a clock: see `probe.steady.tape`."""
+"""The files through which the runs of a scenario share a clock: see the probe's `tape.py`."""
 
 import os
 import tempfile

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from harness.compare import Comparer
 from harness.compare.ledger import OUTCOME
-from harness.probe.capture import IN_WORKERS
+from harness.probe.observing.capture import IN_WORKERS
 from harness.records import Change, Comparison, Run
 from harness.running import Intervention, Outcome, Runner, Scenario
 from harness.running.rehashing import FIRST_REHASHED

@@ -1,6 +1,6 @@
 """What goes with any verdict: what the harness held steady, and what it saw and did not count."""
 
-from harness.probe.capture import LARGE_VARIABLES, TOO_MANY_VARIABLES
+from harness.probe.observing.capture import LARGE_VARIABLES, TOO_MANY_VARIABLES
 from harness.records import Document, Run
 from harness.text import listing
 

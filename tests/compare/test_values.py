@@ -13,9 +13,9 @@ from hypothesis.extra import numpy as arrays
 from scipy import sparse
 
 from harness.compare import Comparer
-from harness.probe.capture.places import Places
 from harness.probe.encoding.leaves import leaves
 from harness.probe.encoding.values import Values
+from harness.probe.places import Places
 from harness.project import ToleranceSetting
 from harness.records import Run
 

@@ -8,8 +8,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from harness.probe.capture import failures
-from harness.probe.capture.places import Places
+from harness.probe.observing.capture import failures
+from harness.probe.places import Places
 from tests.gate.projects import check, outcomes
 from tests.support.cli import write
 from tests.verdict.scripts import checked, write_notebooks

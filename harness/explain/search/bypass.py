@@ -9,7 +9,7 @@ from harness.explain.editing.names import Import
 from harness.explain.lab import Setup
 from harness.explain.moves import Claim, Edit, HandIn
 from harness.explain.raising import Raises
-from harness.probe.capture.sightings import CARRIED
+from harness.probe.observing.capture.sightings import CARRIED
 
 
 def without_statement(symptom: Raises) -> Setup | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from harness.explain.upstream.changelog import ChangelogEntry
 from harness.explain.upstream.function import ChangedFunctions
-from harness.probe.capture.targets import METHODS
+from harness.probe.observing.capture.targets import METHODS
 from harness.probe.upstream.releases import short_name
 from harness.probe.upstream.search import is_plumbing
 

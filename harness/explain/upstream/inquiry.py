@@ -12,7 +12,7 @@ from harness.explain.upstream.choice import MOST_SHOWN, changed_code, entries_na
 from harness.explain.upstream.example import example_script
 from harness.explain.upstream.function import ChangedFunctions, locate
 from harness.explain.upstream.sides import DivergingCall
-from harness.probe.capture.targets import FITS
+from harness.probe.observing.capture.targets import FITS
 from harness.records.upstream import NearEntry, Upstream
 from harness.releases.release import PROJECT
 

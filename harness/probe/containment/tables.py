@@ -9,8 +9,8 @@ import os
 import sys
 from typing import Any, Dict, List, Optional, Set, Tuple
 
-from ..capture.intercept import intercept
-from ..capture.places import is_probe_file
+from ..intercept import intercept
+from ..places import is_probe_file
 from . import journal
 from .transcript import name_of
 

@@ -8,10 +8,10 @@ import traceback
 from typing import Any, Callable, Dict, Optional, Sequence
 
 from .. import job as running
-from ..boundary.unclosed import finish_objects
-from ..capture import failures
-from ..capture.recorder import Recorder
 from ..containment import trackers
+from ..observing.boundary.unclosed import finish_objects
+from ..observing.capture import failures
+from ..observing.capture.recorder import Recorder
 from . import Settings
 from .family import Family
 from .naming import SharedPlaces

@@ -8,9 +8,9 @@ import time
 from typing import Any, Dict, List, Optional, Tuple
 
 from .. import children, tools
-from ..boundary import Boundary
-from ..capture.recorder import Recorder
 from ..imports import after_import
+from ..observing.boundary import Boundary
+from ..observing.capture.recorder import Recorder
 from . import Settings
 from .naming import SharedPlaces
 from .register import Register

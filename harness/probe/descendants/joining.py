@@ -6,10 +6,10 @@ import shutil
 from typing import Any, Dict, List, Optional, Sequence, Tuple
 
 from .. import names, streams
-from ..boundary import Boundary
-from ..boundary.program import PREDICTING
-from ..capture.targets import FITS
 from ..events import Entry
+from ..observing.boundary import Boundary
+from ..observing.boundary.program import PREDICTING
+from ..observing.capture.targets import FITS
 from .family import Family, Record
 from .register import JOB
 

@@ -9,7 +9,7 @@ import re
 import zlib
 from typing import Any, Dict, Sequence
 
-from ..capture.places import Place, Places
+from ..places import Place, Places
 from .register import JOB, Register
 
 _LONGEST_TAG = 40

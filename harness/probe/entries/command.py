@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 from typing import Any, List
 
-from ..capture.recorder import Recorder
+from ..observing.capture.recorder import Recorder
 
 _LAST_LINES = 3
 _NOT_FOUND = re.compile(rb"([^\s:]+): (?:command )?not found$|'(.+)' is not recognized as")

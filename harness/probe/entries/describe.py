@@ -7,8 +7,8 @@ import pkgutil
 import sys
 from typing import Any, Dict, List, Optional
 
-from ..capture import parameters
-from ..capture.recorder import Recorder
+from ..observing.capture import parameters
+from ..observing.capture.recorder import Recorder
 
 _NOT_API = (
     *("externals", "tests", "testing", "conftest", "setup", "experimental", "backends"),

@@ -16,9 +16,9 @@ from typing import Any, Callable, Dict, List, Set
 
 import numpy as np
 
-from ..capture.recorder import Recorder
 from ..encoding import arrays
 from ..models import LOADED, answers, inputs, isolation, loading, outputs, parts, questions, rows
+from ..observing.capture.recorder import Recorder
 
 
 class Crash(Exception):

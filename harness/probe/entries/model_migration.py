@@ -3,9 +3,9 @@
 import os
 from typing import Any, Dict
 
-from ..capture.recorder import Recorder
 from ..models import inputs, loading
 from ..models.migration import stages
+from ..observing.capture.recorder import Recorder
 
 
 def run(job: Dict[str, Any], recorder: Recorder) -> Dict[str, Any]:

@@ -6,11 +6,11 @@ import pickle
 import threading
 from typing import Any, Dict, List, Set, Tuple
 
-from ..capture import targets
-from ..capture.places import caller
-from ..capture.recorder import Recorder
 from ..encoding import arrays
 from ..models import inputs, parts, questions
+from ..observing.capture import targets
+from ..observing.capture.recorder import Recorder
+from ..places import caller
 from . import script
 
 _PROTOCOL = 4  # the highest that every Python here can read

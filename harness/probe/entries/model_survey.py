@@ -3,8 +3,8 @@
 import contextlib
 from typing import Any, Dict, List
 
-from ..capture.recorder import Recorder
 from ..models import loading, parts, questions, samples
+from ..observing.capture.recorder import Recorder
 
 
 def run(job: Dict[str, Any], recorder: Recorder) -> List[Dict[str, Any]]:

@@ -11,12 +11,12 @@ import traceback
 import types
 from typing import Any, Dict, List, Optional, Tuple
 
-from ..boundary import program
-from ..capture import failures, printing
-from ..capture.recorder import Recorder
 from ..descendants.naming import SharedPlaces
 from ..imports import after_import
-from ..steady.askers import StandIn
+from ..observing.boundary import program
+from ..observing.capture import failures, printing
+from ..observing.capture.recorder import Recorder
+from ..observing.steady.askers import StandIn
 from .capturing import Captured
 from .reloading import Reloader
 

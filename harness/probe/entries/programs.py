@@ -9,9 +9,9 @@ import sys
 import types
 from typing import Any, Dict, List, Union
 
-from ..boundary import program
-from ..capture.recorder import Recorder
 from ..descendants.invocation import Invocation
+from ..observing.boundary import program
+from ..observing.capture.recorder import Recorder
 
 _displaced_main = sys.modules["__main__"]  # the launcher, which must outlive its replacement
 

@@ -5,10 +5,10 @@ import sys
 import types
 from typing import Any, Dict, Iterator, List, Tuple
 
-from ..capture import parameters
-from ..capture.recorder import Recorder
 from ..encoding import portable
 from ..kinds import public_module
+from ..observing.capture import parameters
+from ..observing.capture.recorder import Recorder
 from . import script
 
 

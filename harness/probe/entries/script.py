@@ -5,8 +5,8 @@ import subprocess
 import sys
 from typing import Any, Dict
 
-from ..capture.recorder import Recorder
 from ..descendants import START
+from ..observing.capture.recorder import Recorder
 from ..tools import EARLIER
 from . import command, programs
 from .notebook import run_cells

@@ -5,8 +5,8 @@ import traceback
 from typing import Any, Callable, Dict, List, Optional, Set
 
 from .. import names
-from ..capture import roles
-from ..capture.recorder import Recorder
+from ..observing.capture import roles
+from ..observing.capture.recorder import Recorder
 from . import parts
 from .outputs import as_array, describe_error
 

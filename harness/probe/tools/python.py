@@ -5,12 +5,12 @@ import os
 import sys
 from typing import Any, List
 
-from ..capture.recorder import Recorder
 from ..containment import transcript
 from ..descendants import START, Settings, replace_process
 from ..descendants.child import Job, capture
 from ..descendants.invocation import Invocation, parse
 from ..entries import programs, script
+from ..observing.capture.recorder import Recorder
 from . import managers
 
 

@@ -5,8 +5,8 @@ import inspect
 import zlib
 from typing import Any, Set
 
-from ..capture import targets
 from ..imports import after_import
+from ..observing.capture import targets
 from .patches import Patches, copy_of
 from .releases import innermost, is_own
 

@@ -4,7 +4,7 @@ import inspect
 import types
 from typing import Any, Container, Dict, List, NamedTuple, Optional, Sequence
 
-from ..capture import parameters
+from ..observing.capture import parameters
 from .patches import Patches, copy_of
 from .releases import ImportedRelease, constructors, innermost, is_own, name_of, short_name
 from .signatures import adapted

@@ -4,9 +4,9 @@ import inspect
 import re
 from typing import Any, Dict, List, Optional
 
-from ..capture import parameters
 from ..encoding import arrays
 from ..kinds import is_array, is_model, public_module
+from ..observing.capture import parameters
 from .releases import is_own
 from .repeating import RepeatableCall
 

@@ -6,7 +6,7 @@ The data lives in the probe so that a worker builds it once, ahead of hundreds o
 import sys
 from typing import Any, Dict
 
-from ...capture.recorder import Recorder
+from ...observing.capture.recorder import Recorder
 from .. import script
 from . import data
 

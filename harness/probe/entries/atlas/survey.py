@@ -9,8 +9,8 @@ import inspect
 import pkgutil
 from typing import Any, Dict, Iterator, List, Optional, Tuple
 
-from ...capture import parameters
-from ...capture.recorder import Recorder
+from ...observing.capture import parameters
+from ...observing.capture.recorder import Recorder
 
 _NOT_API = ("conftest", "experimental", "externals", "setup", "tests", "utils")
 _ROLES = ("classifier", "regressor")

@@ -4,8 +4,8 @@ from typing import Any, Dict, List, Optional
 
 import pytest
 
-from ...capture import failures
-from ...capture.recorder import Recorder
+from ...observing.capture import failures
+from ...observing.capture.recorder import Recorder
 from ..script import run_earlier
 from . import generators, naming
 from .recording import Part, Recordings

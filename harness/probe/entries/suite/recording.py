@@ -6,8 +6,8 @@ from types import FrameType
 from typing import Any, Dict, Iterator, List, Optional, Sequence
 
 from ... import job as running
-from ...capture.places import Place, Places
-from ...capture.recorder import Recorder
+from ...observing.capture.recorder import Recorder
+from ...places import Place, Places
 
 # These make up their own data, and other data on each release.
 _DRIVERS = ("sklearn.utils.estimator_checks", "hypothesis.core")
