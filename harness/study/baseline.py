@@ -12,7 +12,7 @@ from harness.environments import Needs
 from harness.errors import UnavailableError
 from harness.project import Pins
 from harness.project.days import last_code_day
-from harness.project.needs.computing import COMPUTING
+from harness.project.needs.known import COMPUTING
 from harness.releases import Release
 from harness.releases.release import NUMERIC, PROJECT
 from harness.running import Scenario
@@ -45,6 +45,13 @@ class Baseline:
                 return self.on(day)
         elif self._is_settled or not (by_day and options.releases is None and self._code_day):
             release = own_release(session, pins)
+            is_open = session.catalogue.known[-1] in allowed_releases(session.catalogue.known, pins)
+            if release and is_open and not self._is_settled and options.releases is None:
+                session.note(
+                    f"The project asks for scikit-learn{pins.scikit_learn_specifier} and has no "
+                    f"environment, so it is taken to be on {release}. If it is on another release, "
+                    "name that with -r."
+                )
             return stack_of(session, release, pins) if release else None
         if self._code_day is None:
             return None
@@ -137,14 +144,7 @@ def own_release(session: Session, pins: Pins) -> Release | None:
         return None
     if allowed[-1] != catalogue.known[-1]:
         return allowed[-1]  # which is what an install gives
-    oldest = [release for release in allowed if release.series == allowed[0].series][-1]
-    if session.options.releases is None:
-        session.note(
-            f"The project asks for scikit-learn{pins.scikit_learn_specifier} and has no "
-            f"environment, so it is taken to be on {oldest}. If it is on another release, name "
-            "that with -r."
-        )
-    return oldest
+    return [release for release in allowed if release.series == allowed[0].series][-1]
 
 
 def stack_of(session: Session, release: Release, pins: Pins) -> Stack:
