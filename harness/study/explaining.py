@@ -1,19 +1,21 @@
 """Explain the changes of scripts and tests, in the way that suits their two or more sides."""
 
 import time
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
 from harness.explain import explain
 from harness.explain.budget import Budget
+from harness.explain.editing.program import python_files
 from harness.explain.finding import FoundCause
 from harness.explain.packages.sides import Sides
 from harness.explain.versions import find_version
 from harness.library import SuiteTimeline, worth_experiments
 from harness.library.timelines import NOT_ALONE, NOT_CHOSEN
 from harness.records import Cause, Change, Patch, ScenarioResult
-from harness.study.joining import join_patches
+from harness.records.diffs import by_file, is_new_file
 from harness.study.porting import Ported, Porter
 from harness.study.session import Session
 from harness.text import count
@@ -132,3 +134,44 @@ def _leave_unexplained(timeline: Timeline, result: ScenarioResult, summary: str)
     for change in result.changes:
         if change.severity != "unstable":
             change.causes = [Cause(kind="unexplained", subject="", summary=summary)]
+
+
+def join_patches(session: Session, results: Mapping[Timeline, ScenarioResult]) -> None:
+    """Replace the patches by one that was run on every scenario, if any edits what another uses.
+
+    An edit that mends one script in a shared module may break the next. Where each patch keeps to
+    its own scenario's files, the run with that patch is the run with all of them.
+    """
+    if len(results) < 2 or not _do_patches_meet(results):
+        return
+    session.progress.say("The fixes touch shared files. Looking for one patch that suits all.")
+    ends = {two: result for each, result in results.items() if (two := _two_ends(each))}
+    porter = Porter(session, ends, explains=False)
+    porter.port([each for each, result in ends.items() if result.patch and result.patch.diff])
+    for result in results.values():
+        result.patch = None
+    for timeline, ported in porter.ported.items():
+        if ported.diff or ported.notes:
+            holds, fails = ported.outcome()
+            ends[timeline].patch = Patch(ported.diff, holds, fails, ported.mended, ported.notes)
+
+
+def _do_patches_meet(results: Mapping[Timeline, ScenarioResult]) -> bool:
+    users = Counter(file for each in results for file in python_files(each.scenario))
+    added: dict[str, str] = {}
+    for timeline, result in results.items():
+        own = python_files(timeline.scenario)
+        for file, diff in by_file(result.patch.diff if result.patch else "").items():
+            if is_new_file(diff):
+                if added.setdefault(file, diff) != diff:
+                    return True
+            elif file not in own or users[file] > 1:  # any script may read a file of settings
+                return True
+    return False
+
+
+def _two_ends(timeline: Timeline) -> Timeline | None:
+    """Return the timeline from the first stack that runs the code to the last stack."""
+    *earlier, target = timeline.axis.asked
+    start = next((stack for stack in earlier if timeline.run(stack).status == "ok"), None)
+    return timeline.between(start, target) if start else None

@@ -11,7 +11,7 @@ from harness.records.diffs import NO_FILE
 from harness.report.analysis.reasons import Reason
 from harness.report.analysis.upstream import upstream_lines
 from harness.text import abridged, count, listing, one_line, printable
-from harness.verdict.remarks import remarks
+from harness.verdict.wording import remarks
 
 _FILE_START = re.compile(r"^(?=--- \S.*\n\+\+\+ b/)", re.MULTILINE)
 _LONGEST_NEW_FILE = 3000  # characters; a longer one is data

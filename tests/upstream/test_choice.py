@@ -1,8 +1,8 @@
 """Choosing entries, in a made-up changelog."""
 
 from harness.explain.upstream.changelog import ChangelogEntry
-from harness.explain.upstream.choice import ChangedCode, changed_code, entries_naming, likely_among
 from harness.explain.upstream.function import ChangedFunctions
+from harness.explain.upstream.inquiry import ChangedCode, changed_code, entries_naming, likely_among
 
 CODE = ChangedCode("Blob", frozenset({"_move_centres"}), frozenset({"BaseBlob", "scale_rows"}))
 BLOB = ":class:`cluster.Blob`"

@@ -1,15 +1,19 @@
 """The search's steps for calls that were given the same and gave something else."""
 
+from dataclasses import replace
+
 from harness.explain.budget import OutOfTimeError
 from harness.explain.finding import FoundCause, findings_of
 from harness.explain.moves import Claim, HandIn, SetDefault
-from harness.explain.proof import applied, concluded, prove
+from harness.explain.proof import Proof, applied, concluded, prove
 from harness.explain.propose import Evidence
+from harness.explain.propose.candidates import Parameters
+from harness.explain.propose.defaults import Sieve, claim_of
 from harness.explain.propose.saved import is_data_set
 from harness.explain.propose.writing import written
 from harness.explain.replay import replayed
 from harness.explain.roots import Divergence, site_of
-from harness.explain.search import reversal, revision, unmended
+from harness.explain.search import revision, unmended
 from harness.explain.search.mending import Remedy
 from harness.explain.search.state import State
 from harness.explain.symptoms import CallDiffers
@@ -78,11 +82,11 @@ def _conclude(state: State, symptom: CallDiffers) -> None:
         _settle(state, symptom, unmended.of_call(evidence, symptom, state.blamer, state.findings))
     else:
         alone = replayed(symptom, evidence.defaults)[0] or symptom
-        if proof := reversal.lost_default(evidence, alone):
+        if proof := _lost_default(evidence, alone):
             state.add(findings_of(symptom, proof.moves, proof, state.blamer))
             state.old = applied(state.lab, state.old, proof.moves) or state.old
         else:
-            _conclude_implementation(state, symptom, reversal.automatic_choice(evidence, alone))
+            _conclude_implementation(state, symptom, _automatic_choice(evidence, alone))
 
 
 def _conclude_implementation(
@@ -150,3 +154,38 @@ def _conclude_data(state: State, symptom: CallDiffers) -> None:
     summary = f"The data set that {call.subject} returns changed: {size}."
     cause = Cause(kind="data", subject=call.subject, summary=summary)
     state.add([FoundCause(concluded(cause, proof), symptom.places[:1])])
+
+
+def _lost_default(evidence: Evidence, alone: CallDiffers) -> Proof | None:
+    """Where the old option is gone, the new one gives the new numbers on the old release."""
+    backward, dotted = alone.between(alone.new, alone.old), ".".join(alone.call.api)
+    if alone.name not in backward.divergence.olds or alone.fits[1].api != alone.fits[0].api:
+        return None  # an edit put another class in its place
+    parameters = Parameters(evidence, backward, dotted)
+    proof = Sieve(backward, parameters.suspects(), ()).restoring()
+    if proof is None:
+        return None
+    first, *rest = (move for move in proof.moves if isinstance(move, SetDefault))
+    fix = {move.name: move.value for move in (first, *rest)}
+    summary = (
+        f"{alone.call.subject} now behaves as {spell_parameters(fix)} did on {alone.old.release}. "
+        f"No value tried on {alone.new.release} gives the old numbers."
+    )
+    claim = replace(claim_of(parameters, fix, evidence.package(dotted)), summary=summary, fix=None)
+    return replace(proof, moves=(replace(first, claim=claim), *rest))
+
+
+def _automatic_choice(evidence: Evidence, alone: CallDiffers) -> tuple[SetDefault, bool] | None:
+    """Return an option that gives the old numbers, and whether the release's own choice changed.
+
+    If it did not, then what changed is the code that the release chooses.
+    """
+    dotted = ".".join(alone.call.api)
+    parameters = Parameters(evidence, alone, dotted)
+    backward = alone.between(alone.new, alone.old)
+    for options in parameters.automatic().values():
+        if found := next((move for move in options if prove(alone, [move])), None):
+            claim = claim_of(parameters, {found.name: found.value}, evidence.package(dotted))
+            has_changed = any(prove(backward, [other]) for other in options if other is not found)
+            return replace(found, guessed=False, claim=claim), has_changed
+    return None

@@ -1,18 +1,23 @@
 """The search's steps for errors."""
 
-from collections.abc import Sequence
+import ast
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from harness.explain.breakage import new_failures
+from harness.explain.editing.changes import InCode, Rewrite, without_aliases
+from harness.explain.editing.code import Span, Statement
+from harness.explain.editing.names import Import
 from harness.explain.finding import FoundCause
 from harness.explain.lab import Setup
-from harness.explain.moves import SwapPackages
+from harness.explain.moves import Claim, Edit, HandIn, SwapPackages
 from harness.explain.proof import attempt
 from harness.explain.raising import Raises
 from harness.explain.roots import site_of
-from harness.explain.search import bypass, unmended
+from harness.explain.search import unmended
 from harness.explain.search.state import State
 from harness.explain.symptoms import signature
+from harness.probe.observing.capture.sightings import CARRIED
 
 _MOST_AT_ONE_STATEMENT = 12  # beyond that, its edits only turn one error into another
 
@@ -101,7 +106,7 @@ def _bypass(state: State, error: Raises, findings: Sequence[FoundCause]) -> None
             cause.summary += f" The search went on with {cause.subject} held back."
             state.new = held
             return
-    if skipped := bypass.without_statement(error):
+    if skipped := _without_statement(error):
         state.new, state.is_bypassing = skipped, True
         for finding in findings[-1:]:
             finding.cause.summary += " The search went on past it, with the old values handed in."
@@ -121,3 +126,38 @@ def _held_back(error: Raises, package: str, version: str) -> Setup | None:
     else:
         needs = replace(needs, pins=(*needs.pins, f"{package}=={version}"))
     return replace(held, scenario=replace(held.scenario, needs=needs))
+
+
+def _without_statement(symptom: Raises) -> Setup | None:
+    """Return the new side without the failing statement, and with the value that it gave before."""
+    lab, place = symptom.lab, symptom.failure.place
+    if place is None:
+        return None
+    name = f"value@{place}"
+
+    def exporting(statement: Statement) -> Iterator[Span]:
+        if isinstance(statement.node, ast.Assign | ast.Return) and statement.node.value:
+            value = statement.code.source(statement.node.value)
+            yield statement.code.replace(statement.node.value, f"{CARRIED}({name!r}, ({value}))")
+
+    def edited(setup: Setup, rewrite: Rewrite) -> Setup | None:
+        edit = Edit("", [InCode(rewrite, [place])], Claim(""))
+        moved = edit.apply(lab, setup)
+        return moved.intervened(watch=True) if moved and moved != setup else None
+
+    source = edited(symptom.old, exporting)
+    handed = HandIn.from_run_of(lab, source, [name], "") if source else HandIn("", {})
+
+    def skipping(statement: Statement) -> Iterator[Span]:
+        node = statement.node
+        if isinstance(node, Import):
+            gone = [alias for alias in node.names if alias.name == symptom.breakage.name]
+            if gone or symptom.breakage.name in ast.unparse(node):
+                yield from without_aliases(statement, gone or node.names)
+        elif handed.outputs and isinstance(node, ast.Assign | ast.Return) and node.value:
+            yield statement.code.replace(node.value, f"{CARRIED}({name!r}, None)")
+        else:
+            yield statement.code.replace(node, "pass")
+
+    skipped = edited(symptom.new, skipping)
+    return skipped and handed.apply(lab, skipped)

@@ -2,8 +2,7 @@
 
 from harness.project.commands.console_scripts import console_scripts
 from harness.project.commands.dvc import Stage, read_stages
-from harness.project.commands.modules import find_module, module_by_itself
-from harness.project.commands.reach import Reach, reach_of
+from harness.project.commands.reach import Reach, find_module, module_by_itself, reach_of
 
 __all__ = [
     "Reach",

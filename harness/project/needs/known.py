@@ -3,6 +3,8 @@
 import re
 import sys
 
+from harness.releases.release import NUMERIC
+
 _NAMED_AS_IMPORTED = """
     altair anndata arrow bokeh boto3 catboost category_encoders click cloudpickle cvxpy dask dill
     duckdb eli5 fairlearn fastparquet feature_engine fire flask folium gensim geopandas graphviz
@@ -14,8 +16,8 @@ _NAMED_AS_IMPORTED = """
     spacy sqlalchemy statsmodels sympy tables tabulate tensorflow threadpoolctl toml tomli torch
     torchvision tqdm tslearn typer typing_extensions wordcloud xarray xgboost xlrd xlsxwriter
     yellowbrick
-    dash docopt fastapi flask_cors freezegun gradio httpx ipykernel mock mpmath nose parameterized
-    pickle5 prettytable streamlit termcolor uvicorn wandb
+    dash django docopt fastapi flask_cors freezegun gradio httpx ipykernel mock mpmath nose
+    parameterized pickle5 prettytable streamlit termcolor uvicorn wandb
 """
 
 # Import name -> the distributions that provide it, the default first.
@@ -82,6 +84,11 @@ ENGINES = (
 
 # With these installed, a library works in other ways, though no code of the user's imports them.
 HELPERS = {"pandas": ("bottleneck", "numexpr", "pyarrow"), "plotly": ("kaleido", "nbformat")}
+# The modules that code has to import if it is to have results to compare.
+COMPUTING = NUMERIC | {
+    *("sklearn", "imblearn", "joblib", "mlxtend", "seaborn", "skimage", "skops", "skopt"),
+    "statsmodels",
+}
 
 
 def distribution_name(name: str) -> str:

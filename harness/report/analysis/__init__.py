@@ -7,8 +7,7 @@ from harness.report.analysis.deprecations import Deprecation, timeline
 from harness.report.analysis.findings import Finding, Occurrence, group_findings
 from harness.report.analysis.folding import fold_releases, trace_histories
 from harness.report.analysis.history import History
-from harness.report.analysis.passing import is_passing
-from harness.report.analysis.target import TargetSummary, target_of
+from harness.report.analysis.target import TargetSummary, is_passing, target_of
 from harness.text import abridged, count, span
 
 _NOUNS = {"pytest": "test", "model": "model file"}
