@@ -12,7 +12,7 @@ from harness.gate import accepted, junit, last_check
 from harness.gate.accepted import Accepted
 from harness.gate.base import Base
 from harness.gate.rulings import ruling_on, ruling_on_left_out, ruling_on_model
-from harness.gate.sides import CandidateSource, two_sides
+from harness.gate.sides import CandidateSource, starts_by_day, two_sides
 from harness.gate.subject import Check
 from harness.models.finding import models_of
 from harness.models.locating import place_of
@@ -108,9 +108,9 @@ def _check_in(
         then = read_models(project, base.revision, own.models if wants_models else None)
         asked = [name for each in then.shipped for name in (each.name, each.old_name)]
         base.take_models(then.copies, then.missing, asked, then.has_changed)
-        axis = base.axis(request.source, start)
+        axis = base.axis(request.source, start, own.is_found)
     else:
-        by_day = start is None and (own.is_found or not pins.scikit_learn_specifier)
+        by_day = starts_by_day(start, own.is_found, pins)
         axis = project_axis(session, pins, work.telling, by_day)
         axis = two_sides(session, axis, spec, request.source, start)
     if is_bundled:

@@ -9,7 +9,7 @@ from msgspec import structs
 
 from harness.errors import UsageError
 from harness.gate.bumps import find_bumps
-from harness.gate.sides import CandidateSource, two_sides
+from harness.gate.sides import CandidateSource, starts_by_day, two_sides
 from harness.library.scenarios import file_of, with_options
 from harness.project import Pins, Project, read_pins
 from harness.project.pins.home import pins_home
@@ -73,7 +73,7 @@ class Base:
         self._copies, self._missing, self._asked = copies, missing, asked
         self._has_other_models = has_changed
 
-    def axis(self, source: CandidateSource, start: str | None) -> Axis:
+    def axis(self, source: CandidateSource, start: str | None, is_found: bool) -> Axis:
         """Return the two sides' stacks. `start` is the old release if the revision pins none."""
         session, options = self._session, self._session.options
         pins = self.new_pins
@@ -81,7 +81,7 @@ class Base:
         # The project's environment says what a range stood for, unless it may be the upgraded one.
         installed = {} if has_moved and is_installed_as_stated(pins) else pins.installed
         old_pins = structs.replace(self.old_pins, installed=installed)
-        by_day = start is None and not old_pins.scikit_learn_specifier
+        by_day = starts_by_day(start, is_found, old_pins)
         axis = project_axis(session, old_pins, self._scenarios, by_day, self.revision.name)
         self._has_named_target = bool(
             options.releases or options.has_to or source != CandidateSource()

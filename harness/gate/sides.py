@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness.errors import UsageError, WorkError
+from harness.project import Pins
 from harness.releases import Catalogue, Release
 from harness.releases.spec import split_spec
 from harness.stacks import Axis
@@ -18,6 +19,11 @@ class CandidateSource:
     pre: bool = False
     index: str | None = None
     wheel: Path | None = None
+
+
+def starts_by_day(start: str | None, is_found: bool, pins: Pins) -> bool:
+    """Whether a check starts from the day of the code, where no pin names the release."""
+    return start is None and (is_found or not pins.scikit_learn_specifier)
 
 
 def two_sides(
