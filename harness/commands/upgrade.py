@@ -7,7 +7,7 @@ from pathlib import Path
 from harness.commands.choosing import choose
 from harness.commands.patches import check_patch_file, keeping_edits, write_diff
 from harness.commands.scenarios import Work, load_work
-from harness.commands.shipped import with_models
+from harness.commands.shipped import shipped_models
 from harness.errors import HarnessError, UsageError
 from harness.explain.editing.diffs import unified_diff
 from harness.explain.editing.program import python_files
@@ -19,7 +19,7 @@ from harness.records import Document
 from harness.running import Scenario
 from harness.stacks import Axis
 from harness.study.options import Options
-from harness.study.pipeline import study
+from harness.study.pipeline import joined, study
 from harness.study.session import Session
 from harness.study.sides import project_axis, stack_on_day
 from harness.text import listing
@@ -39,6 +39,7 @@ class Upgraded:
     requirements: Path | None = None  # the file with the target's pins
     written: list[str] = field(default_factory=list)
     moved: MovedPins = field(default_factory=MovedPins)  # what `--write` does to the project's pins
+    models: dict[str, Path] = field(default_factory=dict)  # the rebuilt ones, by their paths
     ending: list[str] = field(default_factory=list)  # the last notes: what became of the files
 
     @property
@@ -71,13 +72,13 @@ def upgrade(paths: Sequence[Path], options: Options, write: bool = False) -> Upg
         axis = _two_sides(session, work, options.releases)
         originals = Originals(root, {path for s in work.scenarios for path in python_files(s)})
         with keeping_edits(session) as store:
-            subject = Upgrade(session, work.scenarios, store)
+            subject = Upgrade(session, work.scenarios, store, lambda: shipped_models(session, work))
             done = study(subject, axis)
-        done = with_models(session, work, done)
+        done = joined(done, subject.of_models) if subject.of_models else done
         edited = subject.edited or next(iter(work.scenarios), Scenario("", root, ""))
         diff = unified_diff(replace(edited, edits={}), edited)
         write_diff(session, diff)
-        result = Upgraded(done.document, diff, out, root, done.failure)
+        result = Upgraded(done.document, diff, out, root, done.failure, models=subject.models)
         tested = pins.tested_on(session, done.axis.asked[-1], done.timelines)
         moving = None if session.options.target_file else tested  # or the user has moved them
         if moving and write:
@@ -88,7 +89,7 @@ def upgrade(paths: Sequence[Path], options: Options, write: bool = False) -> Upg
             result.failure, result.ending = error, [str(error)]
         else:
             result.ending = _ending(result, moving) if write else _offer(result)
-        if diff and not result.written:
+        if (diff or result.models) and not result.written:
             _rerun_as_upgrade(done.document, options)
         done.document.notes += result.ending
         session.publish(done.document)
@@ -105,6 +106,7 @@ def _ending(result: Upgraded, tested: pins.Tested | None) -> list[str]:
 def _offer(result: Upgraded) -> list[str]:
     """Return what `--write` would do."""
     what = ["apply the edits"] if result.diff else []
+    what += [f"replace {listing(list(result.models), 3)}"] if result.models else []
     what += ["move your pins"] if result.moved.files else []
     if not what:
         return []
@@ -158,8 +160,9 @@ def _move(
     if originals is None:
         return
     with uninterrupted():
-        originals.write({**contents, **edited.edits})
-        result.written = sorted({*contents, *edited.edits})
+        models = {path: file.read_bytes() for path, file in result.models.items()}
+        originals.write({**contents, **edited.edits, **models})
+        result.written = sorted({*contents, *edited.edits, *models})
         if both := contents.keys() & edited.edits.keys():  # a script with its pins in its header
             moved = result.moved
             Originals(root, both).write({p: new for p, new in files().items() if p in both})

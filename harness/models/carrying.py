@@ -7,14 +7,16 @@ from pathlib import Path
 
 import msgspec
 
+from harness.compare import Comparer
 from harness.errors import UsageError, WorkError
 from harness.models import mlflow_folder
 from harness.models.destinations import check_replaceable
 from harness.models.files import read_model_file
 from harness.models.reference import why_it_failed
-from harness.models.timeline import ModelTimeline
+from harness.models.timeline import ModelTimeline, Saved
+from harness.records import Comparison
 from harness.running.preload import Preload
-from harness.stacks import Stack
+from harness.stacks import Axis, Stack
 from harness.study.session import Session
 from harness.text import abridged, count
 
@@ -31,6 +33,12 @@ class _StageResult(msgspec.Struct):
     answers: int = 0
     leaves: int = 0
     types: list[str] = []  # that skops does not trust by itself
+
+
+def strict_timeline(session: Session, saved: Saved, axis: Axis) -> ModelTimeline:
+    """Return one on which no tolerance in the settings can let a wrong model through."""
+    runner = session.runner
+    return ModelTimeline(saved, runner, Comparer({}, runner.array_folders), axis)
 
 
 class Carrying:
@@ -80,8 +88,12 @@ class Carrying:
         if self._located.folder and timeline.run(self._target).status == "ok" and not self.obstacle:
             self.obstacle = self._as_folder()
 
-    def hand_over(self) -> None:
-        """Put what was proved in its place, whole or not at all."""
+    def hand_over_if_proved(self, comparison: Comparison) -> None:
+        """Put the model in its place, whole, unless `comparison` finds fault with its answers."""
+        self.obstacle = self.obstacle or comparison.change or next(iter(comparison.gaps), "")
+        if self.obstacle:
+            return
+        self.timeline.saved.opened.check_unchanged()
         check_replaceable(self._located, self.out, self._target.release)
         try:
             self.out.parent.mkdir(parents=True, exist_ok=True)

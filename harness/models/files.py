@@ -63,6 +63,15 @@ class ModelFile:
                 return module.rpartition(".")[0]
         return "joblib" if self.compression else None
 
+    @property
+    def is_one_plain_file(self) -> bool:
+        """Whether whatever code loads it would also load what `--migrate` makes of it.
+
+        That does not hold for a row of pickles, or for a pickle that the code unpacks itself.
+        """
+        is_of_joblib = any("joblib.numpy_pickle" in module for module in self.modules)
+        return not self.native and (is_of_joblib or not (self.compression or self.has_more))
+
     def refers_to(self, *prefixes: str) -> bool:
         return any(str(name).startswith(prefixes) for name in self.facts.names)
 

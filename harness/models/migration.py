@@ -3,13 +3,11 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from harness.compare import Comparer
 from harness.errors import HarnessError
 from harness.models import summary
-from harness.models.carrying import Carrying
+from harness.models.carrying import Carrying, strict_timeline
 from harness.models.locating import Located
 from harness.models.subject import Gathered, SavedModels
-from harness.models.timeline import ModelTimeline
 from harness.records import Comparison, Document, ScenarioResult
 from harness.stacks import Axis
 from harness.study.session import Session
@@ -32,8 +30,7 @@ class Migration(SavedModels):
     def run_table(self, axis: Axis) -> list[Timeline]:
         runner, (target,) = self.session.runner, axis.asked
         for saved in self.gathered.saved:
-            # A tolerance in the settings must not let a wrong model through.
-            timeline = ModelTimeline(saved, runner, Comparer({}, runner.array_folders), axis)
+            timeline = strict_timeline(self.session, saved, axis)
             name, out = timeline.scenario.name, self._outs[saved.opened.located]
             self.timelines[name] = timeline
             self.carried[name] = Carrying(self.session, timeline, out)
@@ -51,13 +48,10 @@ class Migration(SavedModels):
     def compare(self, timeline: Timeline) -> list[Comparison]:
         (comparison,) = super().compare(timeline)
         own = self.carried[timeline.scenario.name]
-        own.obstacle = own.obstacle or comparison.change or next(iter(comparison.gaps), "")
-        if not own.obstacle:
-            own.timeline.saved.opened.check_unchanged()
-            try:
-                own.hand_over()
-            except HarnessError as error:
-                self._set_back(own, error)
+        try:
+            own.hand_over_if_proved(comparison)
+        except HarnessError as error:
+            self._set_back(own, error)
         if own.obstacle:
             comparison.change = f"cannot be migrated: {own.obstacle}"
         return [comparison]

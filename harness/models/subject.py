@@ -11,10 +11,8 @@ from harness.models.locating import Located
 from harness.models.opening import Handling, Home, NoModelError, open_model
 from harness.models.original import find_reference
 from harness.models.timeline import ModelTimeline, Saved
-from harness.project import Pins
 from harness.records import Comparison, Document, ScenarioResult
 from harness.stacks import Axis
-from harness.study.pipeline import Study, study
 from harness.study.session import Session
 from harness.study.subject import Subject
 from harness.text import listing
@@ -55,18 +53,6 @@ def gather(
         else:
             gathered.failures[names[located]] = found
     return gathered
-
-
-def study_beside_code(
-    session: Session, code: Study, files: Sequence[Located], handling: Handling, pins: Pins
-) -> Study:
-    """Hold a project's models to their answers, on the last of the stacks that its code ran on.
-
-    Each result has a run on both stacks and one comparison between their labels, though it is held
-    to the stack that saved the file. A file that gives no answers there has a gap and no timeline.
-    """
-    gathered = gather(session, files, handling, Home(session.project, pins), code.verdict.outcomes)
-    return study(_BesideCode(session, gathered), code.axis)
 
 
 class SavedModels(Subject):
@@ -123,7 +109,13 @@ class SavedModels(Subject):
         return next(iter(self.gathered.failures.values()), None)
 
 
-class _BesideCode(SavedModels):
+class BesideCode(SavedModels):
+    """A project's models, held to their answers on the last of the stacks that its code runs on.
+
+    Each result has a run on both stacks and one comparison between their labels, though it is held
+    to the stack that saved the file. A file that gives no answers there has a gap and no timeline.
+    """
+
     def finish(self, document: Document, timelines: Sequence[Timeline]) -> None:
         super().finish(document, timelines)
         for result in document.scenarios:

@@ -80,6 +80,16 @@ def restore(root: Path, revision: Revision, name: str) -> Path:
     return path
 
 
+def is_committed(root: Path, name: str) -> bool:
+    """Say whether the last commit holds the file's very bytes, so that they cannot be lost."""
+    try:
+        held = git(root, "rev-parse", "--verify", "--quiet", f"HEAD:./{name}")
+        own = git(root, "hash-object", "--no-filters", "--", name)
+    except UsageError:
+        return False
+    return not held.returncode and held.stdout == own.stdout
+
+
 def git(folder: Path, *arguments: str, given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
     command = ["git", "-c", "core.fsmonitor=false", "-C", str(folder), *arguments]
     variables = os.environ | {"GIT_OPTIONAL_LOCKS": "0"}

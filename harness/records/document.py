@@ -25,6 +25,7 @@ class Patch(Struct):
     fails_on: dict[str, str] = {}
     causes: list[Cause] = []  # what its edits mend
     notes: list[str] = []
+    models: list[str] = []  # the saved models that it replaces by rebuilt ones
 
 
 class HoldBack(Struct):

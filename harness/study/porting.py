@@ -2,9 +2,10 @@
 
 import functools
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
+from pathlib import Path
 
 from msgspec import structs
 
@@ -14,7 +15,7 @@ from harness.explain.editing.program import python_files
 from harness.explain.explainer import Explainer, unedited
 from harness.explain.finding import FoundCause
 from harness.explain.lab import Lab, Setup
-from harness.explain.moves import Edit
+from harness.explain.moves import Claim, Edit
 from harness.explain.porting import Port, Tell, harm
 from harness.explain.proof import applied, concluded
 from harness.library import SuiteTimeline
@@ -82,8 +83,15 @@ class Porter:
         self.ported = {timeline: Ported(timeline) for timeline in self._timelines}
         self.edited: Scenario | None = None  # holds the text of every file that was edited
 
-    def port(self, wanted: Sequence[Timeline]) -> None:
-        """Search for the edits that `wanted` need, and run everything with them."""
+    def port(self, wanted: Sequence[Timeline], models: Mapping[str, Path] | None = None) -> None:
+        """Search for the edits that `wanted` need, and run everything with them.
+
+        `models` are files that replace those at some paths of the project, on the target.
+        """
+        if models and self._timelines:
+            change = functools.partial(replace, copies=models, reuse_key=None)
+            edit = Edit("the rebuilt models", [change], Claim(""), is_neutral=False)
+            self._keep([edit], *unedited(self._timelines[0]))
         if self._store and self._timelines and not self._session.options.fresh:
             self._resume()
         for timeline in self._scripts:
@@ -169,7 +177,7 @@ class Porter:
             return
         self._session.progress.say("Going on from the edits of a search that was interrupted.")
         edit = found.edit
-        self._keep([edit], *unedited(self._timelines[0]))
+        self._keep([*self._edits, edit], *unedited(self._timelines[0]))
         for timeline, ported in self.ported.items():
             causes = found.causes.get(timeline.scenario.name, [])
             ported.findings += [FoundCause(cause, [], [edit], is_open=False) for cause in causes]
@@ -210,7 +218,7 @@ class Porter:
     def _touches(self, timeline: Timeline, before: Scenario, after: Scenario) -> bool:
         """Say whether the edits change any file but another script's own."""
         others = set() if timeline.scenario.is_suite else self.files_of_others(timeline)
-        return any(
+        return before.copies != after.copies or any(
             before.edits.get(p) != text for p, text in after.edits.items() if p not in others
         )
 
@@ -294,9 +302,9 @@ class Porter:
         suite, target = tests[0].suite, tests[0].axis.asked[-1]
         latest = self.ported[tests[0]].after
         assert isinstance(latest, SuiteTimeline)
-        edits = self.edited.edits if self.edited else {}
-        if latest.suite.scenario_on(target).edits != edits:
-            edited = suite.with_code_on(target, self._with_edits(suite.scenario))
+        ran, code = latest.suite.scenario_on(target), self._with_edits(suite.scenario)
+        if (ran.edits, ran.copies) != (code.edits, code.copies):
+            edited = suite.with_code_on(target, code)
             self._session.progress.status("Running the tests with the edits")
             edited.run_whole(target)
             for test in tests:
@@ -308,6 +316,7 @@ class Porter:
         code = self.edited or suite
         added = (edit.requires for edit in self._edits if edit.requires)
         needs = replace(suite.needs, requirements=(*suite.needs.requirements, *added))
+        suite = replace(suite, copies=code.copies, reuse_key=None) if code.copies else suite
         return replace(suite, edits=code.edits, original_lines=code.original_lines, needs=needs)
 
     def _run_edited_suite(self, tests: list[SuiteTimeline]) -> None:

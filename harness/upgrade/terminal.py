@@ -11,7 +11,7 @@ from harness.records.diffs import NO_FILE
 from harness.report.analysis.reasons import Reason
 from harness.report.analysis.upstream import upstream_lines
 from harness.text import abridged, count, listing, one_line, printable
-from harness.verdict.wording import remarks
+from harness.verdict.wording import remarks, what_is_patched
 
 _FILE_START = re.compile(r"^(?=--- \S.*\n\+\+\+ b/)", re.MULTILINE)
 _LONGEST_NEW_FILE = 3000  # characters; a longer one is data
@@ -46,7 +46,7 @@ def lines(document: Document, diff: str, ending: Sequence[str] = ()) -> Iterator
     if plain:
         yield f"{listing(plain)} give the results of {document.releases[0]} as they are."
     if tests := [each for each in counted if each.is_test]:
-        yield from _of_tests(tests, document, is_edited=bool(diff))
+        yield from _of_tests(tests, document, "the edits" if diff else what_is_patched(tests))
     notes = document.notes[: len(document.notes) - len(ending)]
     yield from map(abridged, [*notes, *verdict.gaps[:_MOST_GAPS]])
     if (more := len(verdict.gaps) - _MOST_GAPS) > 0:
@@ -73,7 +73,7 @@ def moved_lines(moved: MovedPins, root: Path) -> Iterator[str]:
         yield "That takes the newest versions that your bounds allow, so run `harness check` then."
 
 
-def _of_tests(tests: list[ScenarioResult], document: Document, is_edited: bool) -> Iterator[str]:
+def _of_tests(tests: list[ScenarioResult], document: Document, edits: str) -> Iterator[str]:
     """Tell of the suite as one, with each edit once, and of a few tests that are not restored."""
     assert document.verdict is not None
     old, new = document.releases
@@ -82,7 +82,7 @@ def _of_tests(tests: list[ScenarioResult], document: Document, is_edited: bool) 
     told = f"{len(tests) - len(others)} of {count(len(tests), 'test')} with the results of {old}"
     told += f", {len(others) - failing} passing with other results" if others[failing:] else ""
     told += f", {failing} not passing" if failing else ""
-    yield f"On {new}{', with the edits' if is_edited else ''}: {told}."
+    yield f"On {new}{f', with {edits}' if edits else ''}: {told}."
     seen: set[object] = set()
     for test in tests:
         yield from _edits(test, seen)
@@ -90,11 +90,11 @@ def _of_tests(tests: list[ScenarioResult], document: Document, is_edited: bool) 
     yield from (f"  {note}" for note in list(notes)[:_MOST_GAPS])
     others.sort(key=lambda test: (test.runs[-1].status == "ok", test.patch is None))
     for test in others[:_MOST_TESTS]:
-        yield _outcome(test, document, "with the edits" if is_edited else "as it is")
+        yield _outcome(test, document, f"with {edits}" if edits else "as it is")
         yield from _differences(test)
     if rest := others[_MOST_TESTS:]:
         yield f"The report has {count(len(rest), 'more test')} without the old results."
-    if others or is_edited:
+    if others or edits:
         yield ""
 
 
@@ -102,6 +102,8 @@ def _outcome(scenario: ScenarioResult, document: Document, edits: str = "") -> s
     old, new, patch = scenario.runs[0], scenario.runs[-1], scenario.patch
     if not edits and patch and patch.diff:
         edits = f"with {count(len(patch.causes), 'edit')}" if patch.causes else "with the edits"
+    if not edits and patch and patch.models:
+        edits = f"with {what_is_patched([scenario])}"
     name = f"{scenario.name}, {edits or 'as it is'},"
     outcome = document.verdict.outcomes[scenario.name] if document.verdict else ""
     if old.status != "ok":

@@ -1,9 +1,10 @@
 """Put a verdict into words. Its status is settled before anything here is called."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from harness.probe.observing.capture import LARGE_VARIABLES, TOO_MANY_VARIABLES
-from harness.records import Document, Run, SavedModelCell, Verdict
+from harness.records import Document, Run, SavedModelCell, ScenarioResult, Verdict
 from harness.records.changes import Change
 from harness.text import count, listing
 
@@ -38,8 +39,8 @@ def word(verdict: Verdict, document: Document, has_two_sides: bool) -> None:
         verdict.detail = f"The code runs on {listing(document.releases)}."
     if document.command == "check" and (has_two_sides or verdict.having("incomplete")):
         _word_check(verdict, document)
-    if document.command == "upgrade" and any(s.patch and s.patch.diff for s in document.scenarios):
-        _word_port(verdict, document)
+    if document.command == "upgrade" and (what := what_is_patched(document.scenarios)):
+        _word_port(verdict, document, what)
     verdict.detail = " ".join(filter(None, [verdict.detail, *remarks(document)]))
     if verdict.status == "safe" and (left_out := [*verdict.having("left out"), *document.not_run]):
         verdict.tone = "care"
@@ -133,17 +134,26 @@ def _word_check(verdict: Verdict, document: Document) -> None:
         verdict.answer = f"The check passes: {what} changed from {old} to {new}."
 
 
-def _word_port(verdict: Verdict, document: Document) -> None:
+def what_is_patched(scenarios: Sequence[ScenarioResult]) -> str:
+    """Return what the target's runs had that the project does not, such as "the patch"."""
+    patches = [scenario.patch for scenario in scenarios if scenario.patch]
+    parts = ["the patch"] if any(patch.diff for patch in patches) else []
+    if models := {path for patch in patches for path in patch.models}:
+        parts.append("the rebuilt model" if len(models) == 1 else "the rebuilt models")
+    return " and ".join(parts)
+
+
+def _word_port(verdict: Verdict, document: Document, what: str) -> None:
     """The new side ran the edited code, so nothing here is true of the code as it was."""
     old, new = document.releases[0], document.releases[-1]
     if verdict.status == "safe":
-        verdict.answer = f"Safe to upgrade with the patch: {new} then gives the results of {old}."
+        verdict.answer = f"Safe to upgrade with {what}: {new} then gives the results of {old}."
     elif verdict.status == "changed" and _is_only_inside(verdict, document):
-        verdict.answer = f"With the patch, {_INSIDE[0].lower()}{_INSIDE[1:]} on {new}."
+        verdict.answer = f"With {what}, {_INSIDE[0].lower()}{_INSIDE[1:]} on {new}."
     elif verdict.status == "changed":
-        verdict.answer = f"Even with the patch, {new} does not give the results of {old}."
+        verdict.answer = f"Even with {what}, {new} does not give the results of {old}."
     else:
-        verdict.answer = f"With the patch: {verdict.answer[0].lower()}{verdict.answer[1:]}"
+        verdict.answer = f"With {what}: {verdict.answer[0].lower()}{verdict.answer[1:]}"
 
 
 def _is_only_inside(verdict: Verdict, document: Document) -> bool:

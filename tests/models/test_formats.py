@@ -12,11 +12,12 @@ from harness.models.boosters import BoosterVersions
 from harness.models.files import read_model_file
 from harness.models.finding import models_of
 from harness.models.locating import from_settings, locate
-from harness.models.opening import Handling
-from harness.models.subject import study_beside_code
+from harness.models.opening import Handling, Home
+from harness.models.subject import BesideCode, gather
 from harness.project import Pins, find_project
 from harness.stacks import Axis
 from harness.study.options import Options
+from harness.study.pipeline import study
 from harness.study.session import Session
 from tests.support.cli import harness, write
 
@@ -121,7 +122,8 @@ def test_the_gate_gets_a_result_for_each_model_of_the_setting(make, tmp_path, mo
     with Session(find_project([]), Options(explain=False, quiet=True)) as session:
         axis = Axis(session.catalogue).over(session.catalogue.select("1.3.2,1.4.0"))
         files = models_of(session.project).files
-        done = study_beside_code(session, axis, files, Handling(), Pins())
+        gathered = gather(session, files, Handling(), Home(session.project, Pins()))
+        done = study(BesideCode(session, gathered), axis)
     assert done.verdict.outcomes == {"forest": "changed", "scaler": "same"}
     for result in done.document.scenarios:
         assert [(found.old, found.new) for found in result.comparisons] == [("1.3.2", "1.4.0")]

@@ -34,7 +34,9 @@ class Analysis:
         """Return whether the one patch makes the scenario's own needless."""
         if self.target is None or history.scenario.patch is None:
             return False
-        return self.target.is_patched or history.scenario.patch.diff in self.target.patch.diff
+        return (
+            bool(self.target.patched_with) or history.scenario.patch.diff in self.target.patch.diff
+        )
 
 
 def analyse(document: Document) -> Analysis:

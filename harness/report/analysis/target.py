@@ -10,6 +10,7 @@ from harness.report.analysis.patch import OnePatch, one_patch
 from harness.report.analysis.standing import values_agree
 from harness.report.analysis.states import LEGEND, State, harm, state_of
 from harness.text import abridged, listing
+from harness.verdict.wording import what_is_patched
 
 
 @dataclass
@@ -45,7 +46,7 @@ class TargetSummary:
     results: list[Result]  # the most harmful first, without those that are the same
     same: list[str]  # the names of those
     patch: OnePatch
-    is_patched: bool  # the results are those of the code with the patch
+    patched_with: str  # what the results are those of the code with, such as "the patch"
     moves: list[VersionMove]
     unmoved: list[str]  # the packages that both sides have in one version
 
@@ -54,9 +55,8 @@ class TargetSummary:
         new, _, mark = self.new.partition("+")
         if mark and f"scikit-learn {new}" in self.unmoved:
             return f"On the target, with scikit-learn {new} on both"
-        return (
-            f"On {self.new}{' with the patch' if self.is_patched else ''}, coming from {self.old}"
-        )
+        patched = f" with {self.patched_with}" if self.patched_with else ""
+        return f"On {self.new}{patched}, coming from {self.old}"
 
     @property
     def has_news(self) -> bool:
@@ -81,9 +81,9 @@ def target_of(document: Document, histories: list[History]) -> TargetSummary | N
     is_port = document.command == "upgrade"
     wanted = every if is_port else [result for result in results if not result.is_accepted]
     patch = one_patch([result.history.scenario for result in wanted], new, document.command)
-    is_patched = is_port and bool(patch.files)
+    patched_with = what_is_patched(document.scenarios) if is_port else ""
     moves, unmoved = _packages(histories, old, new)
-    return TargetSummary(old, new, _gathered(results), same, patch, is_patched, moves, unmoved)
+    return TargetSummary(old, new, _gathered(results), same, patch, patched_with, moves, unmoved)
 
 
 def _gathered(results: list[Result]) -> list[Result]:

@@ -38,7 +38,7 @@ def page_json(analysis: Analysis, preview_items: int) -> tuple[dict[str, str], s
         history.slug: _embedded(_runs(history, environments, preview_items) | changes.of(history))
         for history in analysis.histories
     }
-    patched_on = analysis.target.new if analysis.target and analysis.target.is_patched else None
+    patched_on = analysis.target.new if analysis.target and analysis.target.patched_with else None
     pooled = [msgspec.Raw(item) for item in environments.positions]
     return scenarios, _embedded(
         {"environments": pooled, "patchedOn": patched_on, **changes.shared()}
