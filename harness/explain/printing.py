@@ -14,8 +14,8 @@ from harness.explain.moves import Claim, Edit
 from harness.explain.proof import Disagreement, concluded, prove
 from harness.records import Cause
 
-_TYPED = re.compile(r"\bnp\.(?:\w+\(|True_|False_)")
-_SUMMARY = "NumPy now prints a number inside a list or dict with its type, as in np.int64(3)."
+TYPED_NUMBER = re.compile(r"\bnp\.(?:\w+\(|True_|False_)")
+TYPED_SUMMARY = "NumPy now prints a number inside a list or dict with its type, as in np.int64(3)."
 
 
 def old_printing(lab: Lab, old: Setup, new: Setup) -> FoundCause | None:
@@ -25,7 +25,9 @@ def old_printing(lab: Lab, old: Setup, new: Setup) -> FoundCause | None:
         runs = lab.run(first), lab.run(second)
         if any(run.status != "ok" for run in runs):
             return None
-        return bool(_TYPED.search(runs[0].output)) != bool(_TYPED.search(runs[1].output))
+        return bool(TYPED_NUMBER.search(runs[0].output)) != bool(
+            TYPED_NUMBER.search(runs[1].output)
+        )
 
     statements = read_file(new.scenario, new.scenario.path).statements
     first = next((each for each in statements if _starts_the_work(each)), None)
@@ -43,7 +45,7 @@ def old_printing(lab: Lab, old: Setup, new: Setup) -> FoundCause | None:
     proof = prove(Disagreement(lab, old, new, differs), [edit])
     if proof is None:
         return None
-    cause = concluded(Cause(kind="dependency", subject="numpy", summary=_SUMMARY), proof)
+    cause = concluded(Cause(kind="dependency", subject="numpy", summary=TYPED_SUMMARY), proof)
     cause.versions, cause.experiments = versions_of("numpy", old, new), lab.take_log()
     return FoundCause(cause, [first.place], [edit], is_open=False)
 

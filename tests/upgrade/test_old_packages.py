@@ -76,3 +76,32 @@ def test_a_step_that_learns_nothing_says_that_it_is_fitted(tmp_path):
         "learn\n\n    def __sklearn_is_fitted__(self):\n        return True\n\n    def transform"
     )
     assert added in file.read_text()
+
+
+def test_a_package_gets_its_data_and_its_doctests_their_plain_numbers(tmp_path):
+    write(tmp_path, "requirements.txt", "scikit-learn==1.1.3\n")
+    write(tmp_path, "new.txt", "scikit-learn==1.10.0\npytest>=8\n")
+    write(tmp_path, "pytest.ini", "[pytest]\naddopts = --doctest-modules\n")
+    doctest = '''
+        """
+        >>> import numpy
+        >>> list(numpy.arange(2))
+        [0, 1]
+        """
+        '''
+    write(tmp_path, "homes/__init__.py", doctest)
+    write(tmp_path, "homes/tests/__init__.py", "")
+    code = """
+        from sklearn.datasets import load_boston
+
+
+        def test_rows():
+            assert len(load_boston().data) == 506
+        """
+    file = write(tmp_path, "homes/tests/test_rows.py", code)
+
+    result = harness("upgrade", "--to", "new.txt", "--write", cwd=tmp_path)
+
+    assert "2 of 2 tests with the results of 1.1.3" in result.stdout
+    assert "from homes.tests.saved_outputs import load_saved" in file.read_text()
+    assert 'np.set_printoptions(legacy="1.25")' in (tmp_path / "conftest.py").read_text()

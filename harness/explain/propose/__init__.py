@@ -31,6 +31,7 @@ Proposer = Callable[[Evidence, Kind], Iterator[Proposal]]
 
 _FOR_ERRORS: tuple[Proposer[Raises], ...] = (
     suites.fixtures_by_name,
+    suites.plain_numbers,
     recipes.for_error,
     classes.stored_arguments,
     names.for_error,

@@ -7,7 +7,7 @@ import ast
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from harness.cache import digest
 from harness.explain.editing.arguments import CallChange
 from harness.explain.editing.changes import Change, InCode, NewFile
 from harness.explain.editing.code import Span, Statement
+from harness.explain.editing.modules import home_for
 from harness.explain.editing.names import library
 from harness.explain.editing.rewrites import Relocate
 from harness.explain.moves import Claim, Edit, HandIn
@@ -118,7 +119,8 @@ def _changes(evidence: Evidence, calls: Sequence[Call]) -> tuple[list[Change], l
         subject = outer.subject if call.parent else call.method or call.subject
         if place:
             sites.setdefault((subject, place, bool(call.parent)), set()).add(text)
-    folder = PurePosixPath(symptom.new.scenario.path).parent
+    folder, package = home_for(symptom.new.scenario, symptom.new.scenario.path)
+    module = ".".join([*package, _MODULE])
     changes: list[Change] = []
     places = []
     for (subject, place, is_inner), (text, *others) in sites.items():
@@ -127,7 +129,7 @@ def _changes(evidence: Evidence, calls: Sequence[Call]) -> tuple[list[Change], l
             name = f"saved_{kind}_{digest(text)[:6]}.json"
             changes += [
                 NewFile(f"{folder / name}", text + "\n"),
-                InCode(_Load(subject, name, is_inner), [place]),
+                InCode(_Load(module, subject, name, is_inner), [place]),
             ]
             places.append(place)
     return [*changes, NewFile(f"{folder / _MODULE}.py", _READER)] if changes else [], places
@@ -135,6 +137,7 @@ def _changes(evidence: Evidence, calls: Sequence[Call]) -> tuple[list[Change], l
 
 @dataclass(frozen=True)
 class _Load:
+    module: str
     subject: str
     file: str
     as_folds: bool  # for the subject's `cv`, and not in the subject's place
@@ -142,7 +145,7 @@ class _Load:
     def __call__(self, statement: Statement) -> Iterator[Span]:
         code = statement.code
         loaded, folds = (
-            f"{library(f'{_MODULE}.{name}')}({code.spell(self.file)})"
+            f"{library(f'{self.module}.{name}')}({code.spell(self.file)})"
             for name in ("load_saved", "SavedFolds")
         )
         for call in statement.calls(self.subject):
