@@ -9,11 +9,14 @@ import gc
 import importlib
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import threading
 from pathlib import Path
+
+from tests.support.warm import share_imports
 
 _PRELOADED = ("cli", "commands.check", "commands.model", "commands.run", "commands.upgrade")
 _AT_START = ("PYTHON", "COVERAGE", "LANG", "LC_")  # variables that count only as Python starts
@@ -45,11 +48,18 @@ def _read_at_start(variables):
 def _server():
     """It ends when the tests do, which closes its input."""
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    return subprocess.Popen([sys.executable, "-P", __file__], env=_VARIABLES, text=True, **pipes)
+    command = [sys.executable, "-m", __name__]
+    root = Path(__file__).parents[2]
+    return subprocess.Popen(command, cwd=root, env=_VARIABLES, text=True, **pipes)
 
 
-def _serve():
+def _without_those_of_tests(variables):
+    return {n: value for n, value in variables.items() if not n.startswith(("PYTEST_", "COLUMNS"))}
+
+
+def _serve(keepers):
     cli, *_ = [importlib.import_module(f"harness.{name}") for name in _PRELOADED]
+    del sys.path[0]  # the repository, which a command does not have there
     gc.freeze()
     for line in sys.stdin:
         if child := os.fork():
@@ -58,12 +68,15 @@ def _serve():
         sys.argv[1:], folder, variables, streams = json.loads(line)
         sys.argv[0] = "harness"
         os.chdir(folder)
+        if _without_those_of_tests(variables) == _without_those_of_tests(os.environ):
+            share_imports(keepers)  # otherwise an import may depend on what the test has set
         os.environ.clear()
         os.environ.update(variables)
         for number, path in enumerate([os.devnull, *streams]):
             os.dup2(os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT), number)
         sys.exit(cli.main())
+    shutil.rmtree(keepers)  # which ends them
 
 
 if __name__ == "__main__":
-    _serve()
+    _serve(tempfile.mkdtemp())
