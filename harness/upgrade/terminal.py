@@ -58,7 +58,10 @@ def lines(document: Document, diff: str, ending: Sequence[str] = ()) -> Iterator
 def pin_lines(moved: MovedPins, root: Path, verb: str) -> Iterator[str]:
     for file in moved.files:
         own = [f"{m.package} {m.new or 'unbounded'}" for m in moved.moves if m.file == file]
-        yield f"{verb} in {file.relative_to(root).as_posix()}: {listing(own, _MOST_PINS)}."
+        told = listing([*dict.fromkeys(own)], _MOST_PINS)
+        yield f"{verb} in {file.relative_to(root).as_posix()}: {told}."
+    for file, package in moved.alternatives:
+        yield f"{file.name} has several pins of {package} that rule each other out, so those stay."
 
 
 def moved_lines(moved: MovedPins, root: Path) -> Iterator[str]:

@@ -63,7 +63,7 @@ FILES = {
         [build-system]
         requires = ["numpy==1.19"]
         [dependency-groups]
-        dev = [{ include-group = "x" }, "torch==[[2.0.0|2.9.1]]"]
+        dev = [{ include-group = "x" }, "torch==[[1.13.1|2.9.1]]"]
         [tool.poetry.dependencies]
         python = "[[~3.9|~3.12]]"
         "scikit-learn" = "[[1.3.2|1.10.0]]"
@@ -292,3 +292,22 @@ def test_any_specifier_ends_up_allowing_the_tested_version(root, write):
             assert requirement.specifier.contains(tested), (specifier, tested, move.new)
             assert not moved_pins(root, {"numpy": tested}, "3.12.8").files
         file.unlink()
+
+
+def test_a_matrix_of_versions_to_test_stays(tmp_path):
+    text = """
+        [project]
+        dependencies = ["scikit-learn>=1.2,<1.10", "numpy==1.26.4"]
+
+        [dependency-groups]
+        older = ["scikit-learn~=1.2.0", "numpy<2"]
+        newer = ["scikit-learn==1.9.1", "numpy==1.26.4"]
+        """
+    (tmp_path / "pyproject.toml").write_text(text := textwrap.dedent(text))
+
+    result = moved_pins(tmp_path, TESTED, "3.12.8")
+
+    for old, new in ("<1.10", "<1.11"), ("1.26.4", "2.4.6"), ("<2", "<3"):
+        text = text.replace(old, new)
+    assert list(result.files.values()) == [text.encode()]
+    assert [package for _, package in result.alternatives] == ["scikit-learn"]

@@ -4,6 +4,8 @@ import codecs
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby, permutations
+from operator import attrgetter
 from pathlib import Path
 
 from packaging.markers import InvalidMarker, Marker
@@ -74,6 +76,8 @@ class MovedPins:
     """Otherwise the tool cannot be told versions, and takes the newest that the bounds allow."""
     unread: list[Path] = field(default_factory=list)
     """Dependency files that could not be read, and so stay as they are."""
+    alternatives: list[tuple[Path, str]] = field(default_factory=list)
+    """Each file and package with pins that rule each other out. They stay as they are."""
 
 
 @dataclass(frozen=True)
@@ -108,6 +112,7 @@ def moved_pins(
     floor = Version(oldest_python) if oldest_python and is_locked else None
     target = _Target({name: Version(v) for name, v in versions.items()}, Version(python), floor)
     files, moves, unread, generated, seen = {}, [], [], [], set()
+    alternatives: list[tuple[Path, str]] = []
     while pending:
         file = Path(os.path.realpath(pending.pop(0)))
         if file in seen or not file.is_file() or KEPT_OLD.search(file.name):
@@ -122,7 +127,11 @@ def moved_pins(
                 elif file.is_relative_to(root):
                     found = list(dict.fromkeys(_FINDERS[kind](text)))
                     pending += [file.parent / f.name for f in found if isinstance(f, Include)]
-                    edits = list(_edits(text, [f for f in found if isinstance(f, Spot)], target))
+                    spots = [f for f in found if isinstance(f, Spot) and _applies(f, target.python)]
+                    staying = _alternatives(text, spots)
+                    edits = list(_edits(text, [s for s in spots if s not in staying], target))
+                    left = {spot.package for spot, *_ in _edits(text, staying, target)}
+                    alternatives += [(file, package) for package in sorted(left)]
                     if edits:
                         files[file] = encode(_applied(text, edits))
                         moves += [PinMove(file, s.package, old, new) for s, old, new in edits]
@@ -136,7 +145,8 @@ def moved_pins(
     ]
     renewals.sort(key=lambda item: item.is_export)
     command = " && ".join(dict.fromkeys(item.line for item in renewals)) or None
-    return MovedPins(files, moves, command, all(item.is_exact for item in renewals), unread)
+    is_exact = all(item.is_exact for item in renewals)
+    return MovedPins(files, moves, command, is_exact, unread, alternatives)
 
 
 def _open(file: Path) -> tuple[str, Callable[[str], bytes]]:
@@ -149,11 +159,27 @@ def _open(file: Path) -> tuple[str, Callable[[str], bytes]]:
     return text, lambda text: mark + text.encode(encoding, "surrogateescape")
 
 
+def _alternatives(text: str, spots: list[Spot]) -> list[Spot]:
+    """Return the pins that cannot be installed together, as in a matrix of versions to test.
+
+    Moving them all to one version would leave nothing of that matrix. Pins for different systems
+    are no such case.
+    """
+    plain = [spot for spot in spots if not spot.marker or "extra" in spot.marker]
+    by_package = groupby(sorted(plain, key=attrgetter("package")), attrgetter("package"))
+    pairs = (pair for _, own in by_package for pair in permutations(own, 2))
+    return [
+        *dict.fromkeys(
+            a
+            for a, b in pairs
+            if bounds.exclude_each_other(text[a.start : a.end], text[b.start : b.end], a.dialect)
+        )
+    ]
+
+
 def _edits(text: str, spots: list[Spot], target: _Target) -> Iterator[tuple[Spot, str, str]]:
     for spot in sorted(spots, key=lambda spot: spot.start):
         old = new = text[spot.start : spot.end]
-        if not _applies(spot, target.python):
-            continue
         if spot.package == PYTHON:
             new = bounds.moved_python(old, target.python, spot.dialect)
             if target.oldest_python and spot.dialect != "conda":

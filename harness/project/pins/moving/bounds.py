@@ -49,6 +49,14 @@ def with_floor(specifier: str, oldest: Version) -> str:
     return _CLAUSE.sub(raised, specifier)
 
 
+def exclude_each_other(first: str, second: str, dialect: Dialect) -> bool:
+    """Say whether each names versions that the other rules out, as `==1.2` and `~=1.3.0` do."""
+    named = [Version(clause["release"]) for clause in _CLAUSE.finditer(f"{first},{second}")]
+    near = [Version(f"{version}{more}") for version in named for more in ("", ".0.1")]
+    both = (v for v in [Version("0"), *near] if _allows(first, [v], dialect))
+    return bool(named) and not _allows(second, list(both), dialect)
+
+
 def _allows(specifier: str, versions: list[Version], dialect: Dialect) -> bool:
     return any(
         all(_holds(clause, version, dialect) for clause in _CLAUSE.finditer(choice))
