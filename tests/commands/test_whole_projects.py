@@ -114,11 +114,18 @@ def test_what_the_harness_kept_from_running_is_never_left_out(tmp_path):
         "requirements.txt": "scikit-learn==1.3.2\n",
         "fine.py": "import numpy\nprint(numpy.ones(2).sum())\n",
         "lacks.py": "import numpy, in_house\nprint(1)\n",
+        "starts.py": """
+            import subprocess, sys, numpy
+            done = subprocess.run([sys.executable, "-c", "import in_house"], capture_output=True)
+            assert not done.returncode, done.stderr.decode()
+            """,
         "late.py": "import sklearn\nprint(sklearn.__version__ > '1.2', 1)\nopen('gone.txt')\n",
     }
     commit(tmp_path, files)
     result = harness("check", "--no-explain", cwd=tmp_path, status=3)
-    assert outcomes(result) == {"fine": "same", "lacks": "incomplete", "late": "incomplete"}
+    assert outcomes(result) == {"fine": "same"} | dict.fromkeys(
+        ["lacks", "late", "starts"], "incomplete"
+    )
     assert "--with" in result.stdout
 
 

@@ -17,7 +17,7 @@ _NAMED_AS_IMPORTED = """
     torchvision tqdm tslearn typer typing_extensions wordcloud xarray xgboost xlrd xlsxwriter
     yellowbrick
     dash django docopt fastapi flask_cors freezegun gradio httpx ipykernel mock mpmath nose
-    parameterized pickle5 prettytable streamlit termcolor uvicorn wandb
+    marimo parameterized pickle5 prettytable streamlit streamlit_option_menu termcolor uvicorn wandb
 """
 
 # Import name -> the distributions that provide it, the default first.
