@@ -35,7 +35,7 @@ class Machine:
         Entropy(self._askers, process, job["reseed"]).install()
         Tasks(recorder, process, job["reseed"]).install()
         fits.enter_child()
-        children.pass_on("steady.fits", None)
+        children.pass_on("observing.steady.fits", None)
         for module in _GAUGES:
             after_import(module, self._set_gauges)
         StandIn.replace(os, "getpid", self._note_process_id)
