@@ -20,7 +20,8 @@ HOST = ROOT / ".nox" / "host"
 PYTHON = HOST / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 CATALOGUE = Catalogue()
 SHIPPED = CATALOGUE.defaults_among(CATALOGUE.known)
-PARALLEL = ("-n", "auto", "--dist", "loadfile")
+# One process more than there are cores, as some of them are always waiting for the index.
+PARALLEL = ("-n", str((os.cpu_count() or 1) + 1), "--dist", "loadfile", "--no-loadscope-reorder")
 
 
 def run_module(session: nox.Session, *arguments: str, group: str | None = None) -> None:

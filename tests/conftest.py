@@ -23,10 +23,33 @@ LONG_FILES = {
     "upgrade/test_without_recipes.py",
     "verdict/test_real_changes.py",
 }
+# These start first, so that no core is left alone with one of them at the end.
+SLOWEST_FILES = (
+    "commands/test_book.py",
+    "verdict/test_channels.py",
+    "commands/test_whole_projects.py",
+    "probe/test_capture.py",
+    "verdict/test_equality.py",
+    "upgrade/test_upgrade.py",
+    "models/test_migration.py",
+    "upgrade/test_old_packages.py",
+    "models/test_verdicts.py",
+    "harm/test_marked_cells.py",
+    "harm/test_writes.py",
+    "commands/test_run.py",
+    "verdict/test_unseen_and_unused.py",
+    "harm/test_data.py",
+    "commands/test_reach.py",
+)
+
+
+def file_of(item):
+    return f"{item.path.parent.name}/{item.path.name}"
 
 
 @pytest.hookimpl(tryfirst=True)  # before `-m` selects
 def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: (*SLOWEST_FILES, file_of(item)).index(file_of(item)))
     for item in items:
-        if f"{item.path.parent.name}/{item.path.name}" in LONG_FILES:
+        if file_of(item) in LONG_FILES:
             item.add_marker(pytest.mark.long)
