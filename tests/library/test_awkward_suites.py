@@ -241,3 +241,32 @@ def test_a_crash_or_a_hang_costs_one_cell(tmp_path):
 def test_nothing_run_is_never_a_success(tmp_path, files, arguments, status, words):
     result = run_suite(tmp_path, files, "-r", NEW, *arguments, status=status)
     assert words in " ".join(result.stderr.split())
+
+
+def test_a_generator_without_a_seed_gets_one_in_tests_too(tmp_path):
+    code = """
+        import numpy as np, pytest, sklearn
+        from sklearn.linear_model import Ridge
+
+        ON_IMPORT = np.random.RandomState()
+
+        @pytest.fixture(scope="module")
+        def rows():
+            return np.random.default_rng().normal(size=(9, 2))
+
+        def test_draws_only_on_the_target():
+            assert sklearn.__version__ < "1.4" or np.random.default_rng().random() < 1
+
+        def test_same(rows):
+            Ridge().fit(rows + ON_IMPORT.rand(), np.random.RandomState().rand(9))
+
+        def test_moves(rows):
+            Ridge(1 + (sklearn.__version__ > "1.4")).fit(rows, np.random.RandomState().rand(9))
+        """
+    write(tmp_path, "tests/test_draws.py", code)
+    arguments = "--pytest", "tests", "-r", f"{OLD},{NEW}", "--no-explain"
+
+    outcomes = harness("check", *arguments, cwd=tmp_path, status=1).document["verdict"]["outcomes"]
+
+    assert sorted(outcomes.values()) == ["changed", "same", "same"]
+    assert outcomes["tests/test_draws.py::test_moves"] == "changed"

@@ -6,6 +6,8 @@ import pytest
 
 from ...observing.capture import failures
 from ...observing.capture.recorder import Recorder
+from ...observing.steady.askers import Askers
+from ...observing.steady.entropy import Entropy
 from ..script import run_earlier
 from . import generators, naming
 from .recording import Part, Recordings
@@ -17,7 +19,9 @@ _ABSENT = {"status": "skipped", "error": None, "reason": "pytest did not run it"
 def run(job: Dict[str, Any], recorder: Recorder) -> None:
     run_earlier(job)
     session = SuitePlugin(job)
-    capture = Capture(job["root"], Recordings(job, recorder))
+    entropy = Entropy(Askers(recorder, job["has_effects"]), "", job["reseed"])
+    entropy.seed_generators()
+    capture = Capture(job["root"], Recordings(job, recorder), entropy)
     session.run(capture)
     record: Record = {"values": {}, "about": {}, "regions": []}
     if job["options"]["log"] is None:
@@ -34,8 +38,9 @@ def run(job: Dict[str, Any], recorder: Recorder) -> None:
 class Capture:
     """A pytest plugin that gives each test the calls of its imports, its fixtures and itself."""
 
-    def __init__(self, root: str, recordings: Recordings) -> None:
+    def __init__(self, root: str, recordings: Recordings, entropy: Entropy) -> None:
         self._root = root
+        self._entropy = entropy
         self._recordings = recordings
         self._conftest = recordings.current
         self._test = recordings.part("")
@@ -72,7 +77,7 @@ class Capture:
         generators.restore(self._after_import.get(file, self._before_imports))
         if file not in self._imports:
             self._imports[file] = self._recordings.part("import")
-        with self._recordings.into(self._imports[file]):
+        with self._recordings.into(self._imports[file]), self._entropy.apart(file):
             yield
         self._after_import[file] = generators.state()
 
@@ -88,7 +93,8 @@ class Capture:
             generators.restore(start)
             self._file, self._own_stream = file, start != self._untouched
         self._test, self._used = self._recordings.part(""), []
-        with self._recordings.into(self._test):
+        # Without the id of its case, which may be spelled another way on each release.
+        with self._recordings.into(self._test), self._entropy.apart(item.name.partition("[")[0]):
             yield
 
     @pytest.hookimpl(hookwrapper=True)
@@ -98,11 +104,12 @@ class Capture:
             return
         # The fixtures that stand for `setUpClass` and the like go by other names in each pytest.
         is_named = not fixturedef.argname.startswith(("_", "xunit_", "unittest_"))
-        part = self._recordings.part(fixturedef.argname if is_named else fixturedef.scope)
+        name = fixturedef.argname if is_named else fixturedef.scope
+        part = self._recordings.part(name)
         self._fixtures.pop(fixturedef, None)
         self._fixtures[fixturedef] = part
         before = generators.state()
-        with self._recordings.into(part):
+        with self._recordings.into(part), self._entropy.apart(name):
             yield
         self._own_stream = self._own_stream or generators.state() != before
 

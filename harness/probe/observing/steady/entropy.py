@@ -1,10 +1,11 @@
 """Entropy: the seed of a generator that was given none, and the bytes of a random identifier."""
 
+import contextlib
 import hashlib
 import os
 import random
 from types import FrameType
-from typing import Any, Dict, Optional
+from typing import Any, Dict, Iterator, Optional
 
 from ...imports import after_import
 from ...intercept import intercept
@@ -19,13 +20,25 @@ class Entropy:
         self._askers, self._process, self._seed = askers, process, seed
         self._counts: Dict[Any, int] = {}
 
-    def install(self) -> None:
+    def seed_generators(self) -> None:
         intercept(random.Random.seed, self._seed_python)
         for name in ("numpy.random.bit_generator", "numpy.random._bit_generator"):
             after_import(name, lambda module: StandIn.replace(module, "randbits", self._seed_numpy))
+
+    def seed_identifiers(self) -> None:
         if not self._askers.has_effects:  # a real key or token must be new each time
             StandIn.replace(os, "urandom", self._urandom)
             StandIn.replace(random, "_urandom", self._urandom)
+
+    @contextlib.contextmanager
+    def apart(self, name: str) -> Iterator[None]:
+        """Within the block, what is drawn depends on this name, and on nothing drawn before."""
+        outer = self._process, self._counts
+        self._process, self._counts = name, {}
+        try:
+            yield
+        finally:
+            self._process, self._counts = outer
 
     def _draw(self, frame: FrameType, purpose: str, size: int) -> Optional[bytes]:
         """Each library has its own sequence for each purpose, so one more draw shifts no other."""
