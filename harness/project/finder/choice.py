@@ -13,7 +13,7 @@ from harness.project.finder import programs
 from harness.project.finder.files import own_files
 from harness.project.finder.tests import FoundTests
 from harness.project.folders import Project, is_shared
-from harness.project.needs.known import COMPUTING
+from harness.project.needs.computing import COMPUTING
 from harness.project.needs.local import LocalCode
 from harness.project.needs.scan import scan_source
 from harness.project.pins.locating import dependency_files, inner_project

@@ -3,8 +3,6 @@
 import re
 import sys
 
-from harness.releases.release import NUMERIC
-
 _NAMED_AS_IMPORTED = """
     altair anndata arrow bokeh boto3 catboost category_encoders click cloudpickle cvxpy dask dill
     duckdb eli5 fairlearn fastparquet feature_engine fire flask folium gensim geopandas graphviz
@@ -84,11 +82,6 @@ ENGINES = (
 
 # With these installed, a library works in other ways, though no code of the user's imports them.
 HELPERS = {"pandas": ("bottleneck", "numexpr", "pyarrow"), "plotly": ("kaleido", "nbformat")}
-# The modules that code has to import if it is to have results to compare.
-COMPUTING = NUMERIC | {
-    *("sklearn", "imblearn", "joblib", "mlxtend", "seaborn", "skimage", "skops", "skopt"),
-    "statsmodels",
-}
 
 
 def distribution_name(name: str) -> str:

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from harness.errors import UsageError
 from harness.project.days import named_day
 from harness.project.folders import Project, is_shared
-from harness.project.pins.choice import Pins
 from harness.project.pins.installed import installed_records, own_environment
 from harness.project.pins.locating import (
     DEPENDENCY_FILES,
@@ -16,6 +15,7 @@ from harness.project.pins.locating import (
     files_with_a_version,
     workspace_of,
 )
+from harness.project.pins.stated import Pins
 
 __all__ = ["DEPENDENCY_FILES", "Pins", "read_pins"]
 

@@ -3,7 +3,6 @@
 import os
 from pathlib import Path
 
-import msgspec
 from msgspec.structs import replace
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
@@ -14,33 +13,9 @@ from harness.project.needs.known import WELL_KNOWN
 from harness.project.pins.formats import read_listing
 from harness.project.pins.listing import Listing, exact_version
 from harness.project.pins.markers import applying, pinned_python, split_python
+from harness.project.pins.stated import Pins
 from harness.project.reading import WRONG_SHAPE, reading
 from harness.releases.release import PROJECT
-
-
-class Pins(msgspec.Struct, frozen=True):
-    """Package names are canonical."""
-
-    file: Path | None = None
-    """Where the versions come from."""
-    scikit_learn: str | None = None
-    """An exact version, as written."""
-    scikit_learn_specifier: str = ""
-    """Whatever was asked of scikit-learn, exact or a range."""
-    exact: dict[str, str] = msgspec.field(default_factory=dict)
-    """The versions of the other pinned packages."""
-    declared: dict[str, str] = msgspec.field(default_factory=dict)
-    """A PEP 508 requirement for each package that any of the files lists."""
-    python: str | None = None
-    """The minor version that the pins are for, such as "3.7"."""
-    folders: tuple[Path, ...] = ()
-    """Local folders that are installed as packages, as by `-e ./lib`."""
-    notes: tuple[str, ...] = ()
-    """Conflicts, and choices that were made. The user must be shown these."""
-    loose: tuple[str, ...] = ()
-    """The names in `exact` whose versions are conda's, which the package index may not have."""
-    installed: dict[str, str] = msgspec.field(default_factory=dict)
-    """The versions in the project's own environment, such as `.venv`, scikit-learn's among them."""
 
 
 def choose_pins(homes: list[Path], files: list[Path]) -> Pins:
