@@ -120,7 +120,8 @@ def _with_short_name(folder: Path) -> Iterator[Path]:
         return
     holder = Path(tempfile.mkdtemp(prefix="harness-", dir="/tmp"))
     try:
-        (holder / "tmp").symlink_to(folder)
-        yield holder / "tmp"
+        # The last part must be no link, which `tempfile.TemporaryFile` would refuse to follow.
+        (holder / "run").symlink_to(folder.parent)
+        yield holder / "run" / folder.name
     finally:
         shutil.rmtree(holder, ignore_errors=True)

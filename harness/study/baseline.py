@@ -12,7 +12,7 @@ from harness.environments import Needs
 from harness.errors import UnavailableError
 from harness.project import Pins
 from harness.project.days import last_code_day
-from harness.project.needs.known import COMPUTING
+from harness.project.needs.computing import COMPUTING
 from harness.releases import Release
 from harness.releases.release import NUMERIC, PROJECT
 from harness.running import Scenario
