@@ -1,5 +1,6 @@
 """A suite's outcomes on any release, from as few pytest sessions as will do."""
 
+import math
 import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,6 +15,8 @@ from harness.stacks import Stack
 
 _FAILED = ("error", "crashed")
 _PLAIN_ONLY = "It failed with capture and not without, so only plain pytest's outcome is compared."
+_LEAST_SECONDS = 120  # that any test gets
+_SLOWDOWN = 10  # how many times the baseline's slowest step it gets beyond that
 
 
 class Suite:
@@ -26,6 +29,7 @@ class Suite:
         ] = {}  # the suite as a stack has it, if that is other code
         self.runner = runner
         self.table: dict[Stack, Pass] = {}
+        self.baseline: Stack | None = None  # if set, its times tell when a test hangs elsewhere
         self.aliases: dict[str, list[str]] = {}  # the ids that other stacks' pytests give a test
         self._files: dict[tuple[Stack, int, str], Pass] = {}
         self._locks: dict[object, threading.Lock] = defaultdict(threading.Lock)
@@ -45,6 +49,7 @@ class Suite:
         """Return the suite with other code on one stack. The runs on the others still count."""
         suite = Suite(self.scenario, self.runner)
         suite.code_on, suite.aliases = self.code_on | {stack: code}, self.aliases
+        suite.baseline = self.baseline
         suite.table = {other: found for other, found in self.table.items() if other != stack}
         suite._files = {key: found for key, found in self._files.items() if key[0] != stack}
         return suite
@@ -87,6 +92,8 @@ class Suite:
 
     def _confirmed(self, scenario: Scenario, stack: Stack, repeat: int) -> Pass:
         """A failure stands only if plain pytest has it too: the failed tests alone, or else all."""
+        if stack != self.baseline:
+            scenario = replace(scenario, shorter_limit=self._limit_for_a_test)
         found = run_pass(self.runner, scenario, stack, repeat)
         self._keep_python(stack, found)
         failed = _failed(found, [*found.tests, *found.groups])
@@ -110,6 +117,15 @@ class Suite:
             everything = run_pass(self.runner, with_options(plain, skip=hanging), stack)
             _overrule(found, everything, failed)
         return found
+
+    def _limit_for_a_test(self) -> float:
+        """Return the seconds after which a test is taken to hang, once the baseline has run."""
+        found = self.table.get(self.baseline) if self.baseline else None
+        if found is None or not any(test.run.status == "ok" for test in found.tests.values()):
+            return math.inf
+        seconds = [test.seconds for test in found.tests.values()]
+        collecting = found.whole.seconds - sum(seconds)
+        return round(_LEAST_SECONDS + _SLOWDOWN * max(collecting, *seconds))
 
     def _keep_python(self, stack: Stack, found: Pass) -> None:
         """Where one file needed a newer Python, all ran on it, and so must every later run."""

@@ -106,7 +106,7 @@ class Executor:
                 started = worker.start(folder)
                 began = time.monotonic()
                 others = OtherPythons(folder)
-                stopped = self._supervise(worker, started, limit, scenario.heartbeat, others)
+                stopped = self._supervise(worker, started, limit, scenario, others)
                 code, seconds = started.ended.result(), time.monotonic() - began
             outcome = outcomes.read_outcome(folder, view.path, environment, code, seconds)
             if stopped:
@@ -125,17 +125,18 @@ class Executor:
                 return noting_use(outcome, tape)
 
     def _supervise(
-        self, worker: Worker, job: Job, limit: float, heartbeat: Path | None, others: OtherPythons
+        self, worker: Worker, job: Job, limit: float, scenario: Scenario, others: OtherPythons
     ) -> tuple[Status, str] | None:
         """Wait for the job. If it had to be stopped, returns its status and the reason."""
         stopped: tuple[Status, str] | None = None
-        beat_at, beats = time.monotonic(), 0
+        heartbeat, beat_at, beats = scenario.heartbeat, time.monotonic(), 0
         with self._slots.counting(job):
             while not wait([job.ended], _WATCH_SECONDS).done:
                 others.look(job.pid)
                 with contextlib.suppress(OSError):
                     if heartbeat and (size := heartbeat.stat().st_size) != beats:
                         beat_at, beats = time.monotonic(), size
+                limit = min(limit, scenario.shorter_limit())
                 if time.monotonic() - beat_at > limit:
                     stopped = "timeout", f"did not finish in {limit:g} s (see --timeout)"
                 elif self._slots.should_give_way(job):

@@ -1,6 +1,7 @@
 """What the runner takes and returns."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -48,6 +49,8 @@ class Scenario:
     original_lines: Mapping[str, list[int]] = field(default_factory=dict)
     skip_on: Mapping[str, str] = field(default_factory=dict)  # release: why it does not apply
     heartbeat: Path | None = None  # the time limit starts anew whenever this file grows
+    # Returns a shorter time limit, which may only become known while the run goes on.
+    shorter_limit: Callable[[], float] = field(default=lambda: math.inf, compare=False, repr=False)
     # Changes whenever any input does. Without it a stored result is never reused.
     reuse_key: str | None = None
 

@@ -110,6 +110,7 @@ class Scripts(Subject):
 
     def _run_suite(self, suite: Suite, axis: Axis) -> list[Timeline]:
         progress, done = self.session.progress, itertools.count(1)
+        suite.baseline = None if self.session.options.timeout else axis.asked[0]
         progress.say(f"Running the tests in {suite.scenario.name} on {_where(axis.asked)}.")
 
         def run_on(stack: Stack) -> None:

@@ -1,12 +1,13 @@
 """One suite that holds every way for a test to end, run once on two releases."""
 
 import subprocess
+import sys
 
 import pytest
 
 from harness.environments import Environments, Needs
 from harness.releases import Catalogue
-from tests.support.cli import harness, write
+from tests.support.cli import Result, harness, write
 
 pytestmark = pytest.mark.xdist_group("awkward_suite")
 
@@ -270,3 +271,24 @@ def test_a_generator_without_a_seed_gets_one_in_tests_too(tmp_path):
 
     assert sorted(outcomes.values()) == ["changed", "same", "same"]
     assert outcomes["tests/test_draws.py::test_moves"] == "changed"
+
+
+def test_a_test_that_hangs_on_the_target_is_stopped_by_the_baselines_times(tmp_path):
+    code = """
+        import time
+        from importlib.metadata import version
+
+        def test_hangs(): time.sleep(600 if version("scikit-learn") > "1.4" else 0)
+
+        def test_after(): pass
+        """
+    write(tmp_path, "tests/test_waits.py", code)
+    sooner = "import harness.library.suite as s; s._LEAST_SECONDS, s._SLOWDOWN = 3, 1"
+    start = [sys.executable, "-c", f"{sooner}; from harness.cli import main; exit(main())"]
+    arguments = "check", "--pytest", "tests", "-r", f"{OLD},{NEW}", "--no-explain"
+
+    done = subprocess.run([*start, *arguments], cwd=tmp_path, capture_output=True, timeout=300)
+
+    tests = by_test(Result(done.returncode, "", "", tmp_path / "results"))
+    assert (statuses(tests["test_hangs"]), done.returncode) == (["ok", "timeout"], 1)
+    assert statuses(tests["test_after"]) == ["ok", "ok"]
