@@ -9,8 +9,6 @@ from harness.library.scenarios import file_of
 from harness.library.support import ABSENT
 from harness.timeline import Timeline
 
-_LACKS_MODULE = "ModuleNotFoundError: No module named"
-
 
 def why_left_out(timeline: Timeline) -> str:
     """Return the reason, to follow the scenario's name. Empty if the verdict has to cover it."""
@@ -31,8 +29,6 @@ def why_left_out(timeline: Timeline) -> str:
         return f"does not run on the baseline: {old.reason}"
     if old.status != "error" or not old.ran or old.stopped:
         return ""
-    if old.error and old.error.missing_module is None and _LACKS_MODULE in old.error.message:
-        return ""  # a program that it starts lacks a package, which the user may have
     if not scenario.is_suite and new.status != "ok" and _fail_otherwise(timeline):
         return ""
     return f"cannot run on the baseline: it {describe_failure(old)}"

@@ -126,7 +126,8 @@ def test_what_the_harness_kept_from_running_is_never_left_out(tmp_path):
     assert outcomes(result) == {"fine": "same"} | dict.fromkeys(
         ["lacks", "late", "starts"], "incomplete"
     )
-    assert "--with" in result.stdout
+    (gap,) = (gap for gap in result.document["verdict"]["gaps"] if "starts" in gap)
+    assert "`in_house`" in gap and "--with" in gap
 
 
 def commit_on(folder, day, files, monkeypatch):

@@ -12,6 +12,8 @@ from .recorder import Recorder
 
 _LONGEST_MESSAGE = 2000
 _DEEPEST_TRACEBACK = 40
+# Code that starts another Python may pass its last words on, as in an assertion's message.
+_OF_A_CHILD = re.compile(r"ModuleNotFoundError: No module named '(\w+)'")
 # An import statement, or a call such as `import_module("pandas")` or `get_module("pandas")`.
 _IMPORT = re.compile(r"""(?:^\s*(?:import|from) |(?:import|module)\w*\(["'])(\w+)""", re.MULTILINE)
 
@@ -55,6 +57,9 @@ def _missing_package(error: Optional[BaseException]) -> Optional[str]:
         error = cause
     if error is not None and "pip install" in str(error):  # plotly's is a `ValueError`
         return _named_import(error)
+    quoted = _OF_A_CHILD.search(str(error))
+    if quoted and quoted[1] not in sys.modules and importlib.util.find_spec(quoted[1]) is None:
+        return quoted[1]
     return None
 
 
