@@ -1,7 +1,7 @@
 """Rebuild for the target those of a project's saved models that no longer answer as they did."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from harness.errors import HarnessError
@@ -12,6 +12,7 @@ from harness.project.revisions import is_committed
 from harness.records import Document, Patch
 from harness.stacks import Axis
 from harness.study.session import Session
+from harness.text import listing
 from harness.timeline import Timeline
 
 
@@ -34,6 +35,19 @@ class RebuiltModels(BesideCode):
         super().finish(document, timelines)
         for result in (each for each in document.scenarios if each.name in self._patches):
             result.patch, result.inferred = self._patches[result.name], []
+
+    def tell_of_edits(self, document: Document, edited: Collection[str]) -> None:
+        """Leave a gap for each model that calls code which was edited after it had been asked."""
+        root = self.session.project.root
+        for result in (each for each in document.scenarios if each.name in self.timelines):
+            timeline = self.timelines[result.name]
+            own = {root / path for path in timeline.scenario.files}
+            own |= set(timeline.saved.opened.code.files)
+            if files := [path for path in edited if root / path in own]:
+                result.gaps.append(
+                    f"was asked without the edits to {listing(files)}, which it uses. Once they "
+                    "are written, `harness check --base HEAD` compares its answers"
+                )
 
     def _rebuild(self, timeline: ModelTimeline) -> None:
         path, target = self._replaceable_path(timeline), timeline.targets[-1]

@@ -48,7 +48,7 @@ class Upgrade(Scripts):
     def mend(self, timelines: Sequence[Timeline]) -> dict[Timeline, Timeline]:
         """The models come first, since no edit gets code past a model that does not load."""
         if gathered := self._gather():
-            rebuilt = RebuiltModels(self.session, gathered)
+            rebuilt = self._rebuilt = RebuiltModels(self.session, gathered)
             self.of_models, self.models = study(rebuilt, self._axis), rebuilt.files
         if not timelines or len(timelines[0].axis.asked) < 2:
             return {}
@@ -62,6 +62,8 @@ class Upgrade(Scripts):
     def finish(self, document: Document, timelines: Sequence[Timeline]) -> None:
         for result in document.scenarios:
             result.inferred = []  # the two ends ran different code
+        if self.of_models and self.edited:
+            self._rebuilt.tell_of_edits(self.of_models.document, self.edited.edits)
 
     def prepare_explanation(self, changed: Sequence[Timeline]) -> None:
         """The search has been made already."""

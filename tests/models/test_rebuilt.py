@@ -3,7 +3,7 @@
 import pytest
 
 from tests.stacks.repositories import commit, git, pins
-from tests.support.cli import harness
+from tests.support.cli import harness, write
 
 LOAD = "import pickle\n\nmodel = pickle.load(open('model.pkl', 'rb'))\n"
 SERVICE = {
@@ -71,3 +71,31 @@ def test_without_write_the_model_stays_and_the_answer_says_what_it_takes(service
     assert "Add --write to replace model.pkl and move your pins." in result.stdout
     assert model.read_bytes() == before
     assert not list(result.out.rglob("*.pkl"))
+
+
+def test_a_model_whose_own_code_is_edited_gets_no_all_clear(make, tmp_path):
+    code = """
+        import numpy as np
+
+
+        def halve(rows):
+            return rows / 2
+
+
+        def size(rows):
+            return np.product(rows.shape)
+        """
+    write(tmp_path, "features.py", code)
+    code = """
+        from features import halve
+        from sklearn.preprocessing import FunctionTransformer, StandardScaler
+        dump(make_pipeline(FunctionTransformer(halve), StandardScaler()).fit(X), "model.pkl")
+        """
+    make("1.3.2", tmp_path, code)
+    script = "import numpy\nfrom features import size\nprint(size(numpy.ones((2, 3))))\n"
+    commit(tmp_path, {"requirements.txt": SERVICE["requirements.txt"], "count.py": script})
+
+    verdict = harness("upgrade", cwd=tmp_path, status=1).document["verdict"]
+
+    assert verdict["outcomes"] == {"count": "same", "model": "incomplete"}
+    assert "without the edits to features.py" in verdict["gaps"][0]
