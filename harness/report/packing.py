@@ -126,7 +126,7 @@ def _stays(run: Run, name: str) -> bool:
     if about is None:
         return True
     key = key_of(name, about)
-    if key.is_output or key.part.startswith("in_effect/"):
+    if (key.is_output and key.channel != "variable") or key.part.startswith("in_effect/"):
         return True
     return about.role in ("score", "labels", "clusters") and not key.inner_calls
 
